@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pbsc.estimators import _pbsc_a
+from pbsc.estimators._pbsc import _pbsc_a
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

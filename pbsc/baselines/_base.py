@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
+from pbsc._learning import SimilarityClassifier, class_scores, vote_probabilities
+from pbsc._settings import require_choice
 from pbsc._types import Floats, Indices
-from pbsc.estimators._base import SimilarityClassifier
-from pbsc.estimators._calibration import vote_probabilities
-from pbsc.estimators._multiclass import class_scores
-from pbsc.estimators._settings import require_choice
 
 
 def without_unused_columns(coef: Floats) -> tuple[Indices, Floats]:

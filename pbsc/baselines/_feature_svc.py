@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from pbsc._learning import Task, Tuned
 from pbsc._resources import require_memory
+from pbsc._settings import positive_values, require_choice
 from pbsc._types import Floats
 from pbsc.baselines._base import RivalClassifier
 from pbsc.baselines._margin import (
@@ -20,10 +22,7 @@ from pbsc.baselines._margin import (
     warn_if_short,
 )
 from pbsc.baselines._native import Machines, crammer_singer, l1_machine
-from pbsc.baselines._search import Trial, best_of, kept_if_room, span_of, untuned
-from pbsc.estimators._base import Tuned
-from pbsc.estimators._settings import positive_values, require_choice
-from pbsc.estimators._task import Task
+from pbsc.baselines._search import GridPoint, best_of, kept_if_room, span_of, untuned
 
 _GAMMA_GRID = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)  # over the mean squared distance between rows
 _LIBLINEAR_ITERATIONS = 1000
@@ -124,7 +123,7 @@ class FeatureSVC(RivalClassifier):
 
     def _trials(
         self, K: Floats, task: Task, grid: list[float] | None, gammas: list[Any]
-    ) -> Iterator[Trial]:
+    ) -> Iterator[GridPoint]:
         features = K - K.mean(axis=0)
         products = _products(features) if self._on_libsvm else None
         span = span_of(K)

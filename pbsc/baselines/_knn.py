@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from pbsc._learning import Fold, Task, Tuned
 from pbsc._parallel import thread_map
+from pbsc._settings import positive_values, require_choice
 from pbsc._types import Floats, Indices
 from pbsc.baselines._base import RivalClassifier
 from pbsc.baselines._repair import require_square
-from pbsc.baselines._search import Trial, best_of, untuned
-from pbsc.estimators._base import Tuned
-from pbsc.estimators._settings import positive_values, require_choice
-from pbsc.estimators._task import Fold, Task
+from pbsc.baselines._search import GridPoint, best_of, untuned
 
 _GRID = (*range(1, 17), 32, 64, 128)
 _TIE_BREAK = 1e-9  # a share of the vote above rounding, and below any real difference
@@ -84,7 +83,7 @@ class SimilarityKNN(RivalClassifier):
         found = thread_map(neighbours, task.folds, self.n_jobs)
         nearest, similarities = (np.concatenate(parts) for parts in zip(*found, strict=True))
         scores = self._shares(task.y[nearest], task.weights[nearest], similarities, counts)
-        trials = (Trial({"n_neighbors": k}, s) for k, s in zip(grid, scores, strict=True))
+        trials = (GridPoint({"n_neighbors": k}, s) for k, s in zip(grid, scores, strict=True))
         return best_of(trials, task)
 
     def _given_counts(self, n_items: int) -> list[int] | None:

@@ -4,13 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from pbsc._learning import Task, Tuned, problem_groups
 from pbsc._types import Floats
 from pbsc.baselines._base import RivalClassifier
 from pbsc.baselines._margin import fold_weights
-from pbsc.baselines._search import Trial, best_of, untuned
-from pbsc.estimators._base import Tuned
-from pbsc.estimators._multiclass import problem_groups
-from pbsc.estimators._task import Task
+from pbsc.baselines._search import GridPoint, best_of, untuned
 
 _ROUNDING = 1e-13  # of the total weight: a smaller sum has no sign
 # Classes often get the very same weights, and BLAS's rounding must not choose among them.
@@ -62,7 +60,7 @@ class LinearVote(RivalClassifier):
             coef, intercept = self._solve(K, task, fold_weights(task, train))
             votes.append(K[held] @ coef.T + intercept)
         rounded = np.concatenate(votes).round(_DECIMALS)
-        return best_of([Trial.of_votes({}, rounded, task, self.multiclass)], task)
+        return best_of([GridPoint.of_votes({}, rounded, task, self.multiclass)], task)
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
         self._keep(*self._solve(K, task, task.weights))

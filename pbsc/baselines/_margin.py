@@ -1,6 +1,5 @@
 """What the support vector machines share: kernels for each fold, and the path along C."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +7,14 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from pbsc._advice import warn
+from pbsc._learning import Task, problem_groups
 from pbsc._parallel import thread_map
+from pbsc._settings import require_choice, require_positive
 from pbsc._types import Floats, Indices
 from pbsc.baselines._native import Machines, libsvm, stack
 from pbsc.baselines._repair import REPAIRS, Repaired, require_square, symmetrised
-from pbsc.baselines._search import C_GRID, Trial, kept_if_room, span_of, walk
-from pbsc.estimators._multiclass import problem_groups
-from pbsc.estimators._settings import require_choice, require_positive
-from pbsc.estimators._task import Task
+from pbsc.baselines._search import C_GRID, GridPoint, kept_if_room, span_of, walk
 
 _HARD_MARGIN = 1e8  # stands for C = inf, with which an indefinite kernel overflows
 
@@ -90,7 +89,7 @@ def search_costs(
     multiclass: str = "ovr",
     unit: float = 1.0,
     **settings: Any,
-) -> Iterator[Trial]:
+) -> Iterator[GridPoint]:
     """Score rising values of C on every fold. Without a grid, `C_GRID` times `unit` is walked."""
     latest: dict[int, tuple[Machines, Floats]] = {}
 
@@ -101,10 +100,10 @@ def search_costs(
             latest[index] = machines, machines.votes(data.held)
         return latest[index]
 
-    def trial(C: float) -> Trial:
+    def trial(C: float) -> GridPoint:
         fits = thread_map(lambda index: advance(index, C), range(len(task.folds)), n_jobs)
         votes = np.concatenate([votes for _, votes in fits])
-        return Trial.of_votes(
+        return GridPoint.of_votes(
             {**settings, "C": C},
             votes,
             task,
@@ -118,7 +117,7 @@ def search_costs(
 
 def repaired_folds(K: Floats, task: Task, repair: str, name: str) -> Callable[[int], FoldData]:
     """Return each fold's kernel, repaired without a sight of the held-out items."""
-    S = _before_repair(K, task, repair, name, warn=False)
+    S = _before_repair(K, task, repair, name, announce=False)
 
     def make(index: int) -> FoldData:
         train, held = task.folds[index]
@@ -138,14 +137,14 @@ def cost_unit(K: Floats, repair: str) -> float:
 
 
 def repaired(K: Floats, task: Task, repair: str, name: str) -> Repaired:
-    S = _before_repair(K, task, repair, name, warn=True)
+    S = _before_repair(K, task, repair, name, announce=True)
     return REPAIRS[repair](S)
 
 
-def _before_repair(K: Floats, task: Task, repair: str, name: str, warn: bool) -> Floats:
+def _before_repair(K: Floats, task: Task, repair: str, name: str, announce: bool) -> Floats:
     require_choice(repair, "repair", REPAIRS)
     require_square(task, name)
-    return K if repair == "square" else symmetrised(K, name, warn)
+    return K if repair == "square" else symmetrised(K, name, announce)
 
 
 def warn_if_short(machines: Machines, C: float, name: str) -> None:
@@ -162,4 +161,4 @@ def warn_if_short(machines: Machines, C: float, name: str) -> None:
         )
     else:
         return
-    warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    warn(message, ConvergenceWarning)

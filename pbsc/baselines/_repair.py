@@ -1,15 +1,14 @@
 """From a square matrix of similarities to a kernel, and back to weights on the similarities."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from pbsc._learning import Task
 from pbsc._resources import require_memory
 from pbsc._types import Floats
 from pbsc.baselines._interrupt import interruptible
-from pbsc.estimators._task import Task
 
 _ROUNDING = 1e-6  # of the largest entry; float32 scores are this asymmetric
 _EIGEN_COPIES = 6
@@ -39,19 +38,17 @@ def require_square(task: Task, name: str) -> None:
         )
 
 
-def symmetrised(K: Floats, name: str, warn: bool) -> Floats:
+def symmetrised(K: Floats, name: str, announce: bool) -> Floats:
     """Return (K + K^T) / 2, which is K itself if that is symmetric."""
     strips = (slice(start, start + _STRIP) for start in range(0, len(K), _STRIP))
     gap = max(np.abs(K[rows, : rows.stop] - K[: rows.stop, rows].T).max() for rows in strips)
     if gap == 0:
         return K
-    if warn and gap > _ROUNDING * max(K.max(), -K.min()):
-        warnings.warn(
+    if announce and gap > _ROUNDING * max(K.max(), -K.min()):
+        warn(
             f"The matrix is asymmetric (by up to {gap:.3g}), so {name} symmetrises it and trains "
             "on (K + K.T) / 2. Test rows are known one way only, and are used as they are. "
             "PBSCA and FeatureSVC take an asymmetric matrix as it is.",
-            UserWarning,
-            stacklevel=2,
         )
     return (K + K.T) / 2
 

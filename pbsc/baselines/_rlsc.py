@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
+from pbsc._learning import Fold, Task, Tuned, problem_groups
 from pbsc._parallel import checkpoint, thread_map
+from pbsc._settings import positive_values
 from pbsc._types import Floats, Indices
 from pbsc.baselines._base import RivalClassifier
 from pbsc.baselines._repair import eigenpairs, require_square, symmetrised
-from pbsc.baselines._search import C_GRID, Trial, best_of, span_of, untuned
-from pbsc.estimators._base import Tuned
-from pbsc.estimators._multiclass import problem_groups
-from pbsc.estimators._settings import positive_values
-from pbsc.estimators._task import Fold, Task
+from pbsc.baselines._search import C_GRID, GridPoint, best_of, span_of, untuned
 
 _LEAST_EIGENVALUE = 1e-10  # of alpha, which a negative eigenvalue may cancel
 
@@ -66,7 +64,7 @@ class RLSC(RivalClassifier):
         given = positive_values(self.alpha, "alpha")
         if not self._needs_folds(comparing, given) and given:
             return untuned(alpha=given[0])
-        ridge = _Ridge(symmetrised(K, type(self).__name__, warn=False), task)
+        ridge = _Ridge(symmetrised(K, type(self).__name__, announce=False), task)
         span = span_of(K)
         alphas = given[::-1] if given else [10.0 ** round(np.log10(span / C)) for C in C_GRID]
         # No early stop: on an indefinite matrix the error turns at every negative eigenvalue.
@@ -77,7 +75,7 @@ class RLSC(RivalClassifier):
 
     def _trials(
         self, K: Floats, task: Task, ridge: "_Ridge", alphas: list[float]
-    ) -> Iterator[Trial]:
+    ) -> Iterator[GridPoint]:
         def blocks(fold: Fold) -> tuple[Floats, Floats]:
             train, held = fold
             return ridge.vectors_outside(train), K[held]
@@ -86,11 +84,11 @@ class RLSC(RivalClassifier):
         for alpha in alphas:
             coefs = ridge.fold_coefs(alpha, [absent for absent, _ in folds], self.n_jobs)
             votes = [rows @ coef.T for (_, rows), coef in zip(folds, coefs, strict=True)]
-            yield Trial.of_votes({"alpha": alpha}, np.concatenate(votes), task, "ovr")
+            yield GridPoint.of_votes({"alpha": alpha}, np.concatenate(votes), task, "ovr")
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
         self.alpha_ = tuned.settings["alpha"]
-        S = symmetrised(K, type(self).__name__, warn=True)
+        S = symmetrised(K, type(self).__name__, announce=True)
         coef = tuned.settings.get("coef")
         coef = _Ridge(S, task).solve_once(self.alpha_) if coef is None else coef
         self._keep(coef, np.zeros(len(coef)))

@@ -7,11 +7,9 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from pbsc._learning import Task, Tuned, class_margins, class_scores, winners
 from pbsc._resources import memory_limit
 from pbsc._types import Floats
-from pbsc.estimators._base import Tuned
-from pbsc.estimators._multiclass import class_margins, class_scores, winners
-from pbsc.estimators._task import Task
 
 T = TypeVar("T")
 
@@ -21,7 +19,7 @@ _CACHE_SHARE = 0.2  # of the machine's memory
 
 
 @dataclass
-class Trial:
+class GridPoint:
     """One choice of settings, scored out of fold."""
 
     settings: dict[str, Any]
@@ -52,7 +50,7 @@ def span_of(K: Floats) -> float:
     return 10.0 ** min(math.ceil(math.log10(span)), 0) if span > _LEAST_SPAN else 1.0
 
 
-def walk(trials: Iterable[Trial], task: Task, stop_early: bool) -> Iterator[Trial]:
+def walk(trials: Iterable[GridPoint], task: Task, stop_early: bool) -> Iterator[GridPoint]:
     """Pass on lazily computed trials, until the model stops changing or the score has turned."""
     best, worse_in_a_row = np.inf, 0
     guessing = _losses(_constant_scores(task), task)[0]
@@ -68,7 +66,7 @@ def walk(trials: Iterable[Trial], task: Task, stop_early: bool) -> Iterator[Tria
             return
 
 
-def best_of(trials: Iterable[Trial], task: Task) -> Tuned:
+def best_of(trials: Iterable[GridPoint], task: Task) -> Tuned:
     """Return the trial of least error, or squared error. Of equals, the first is the simplest."""
     best = Tuned(np.inf, {})
     table: dict[str, list[Any]] = {}

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pbsc._learning import Task, Tuned
+from pbsc._settings import positive_values
 from pbsc._types import Floats
 from pbsc.baselines._base import RivalClassifier
 from pbsc.baselines._margin import (
@@ -16,9 +18,6 @@ from pbsc.baselines._margin import (
 )
 from pbsc.baselines._native import Machines
 from pbsc.baselines._search import best_of, untuned
-from pbsc.estimators._base import Tuned
-from pbsc.estimators._settings import positive_values
-from pbsc.estimators._task import Task
 
 
 class SimilaritySVC(RivalClassifier):

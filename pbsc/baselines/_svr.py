@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from pbsc._learning import SimilarityRegressor, Task, Tuned
+from pbsc._settings import positive_values
 from pbsc._types import Floats
 from pbsc.baselines._base import without_unused_columns
 from pbsc.baselines._margin import (
@@ -17,10 +19,7 @@ from pbsc.baselines._margin import (
     search_costs,
     warn_if_short,
 )
-from pbsc.baselines._search import Trial, best_of, untuned
-from pbsc.estimators._base import SimilarityRegressor, Tuned
-from pbsc.estimators._settings import positive_values
-from pbsc.estimators._task import Task
+from pbsc.baselines._search import GridPoint, best_of, untuned
 
 _EPSILON_GRID = (0.3, 0.1, 0.01)  # times the targets' standard deviation; sparsest first
 
@@ -78,7 +77,7 @@ class SimilaritySVR(SimilarityRegressor):
         folds = repaired_folds(K, task, self.repair, type(self).__name__)
         limits = self._limits(task, final=False)
 
-        def path(epsilon: float) -> Iterator[Trial]:
+        def path(epsilon: float) -> Iterator[GridPoint]:
             return search_costs(
                 lambda fold, C: limits.libsvm(fold.matrix, fold.y, C * fold.weights, epsilon),
                 folds,

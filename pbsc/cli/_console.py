@@ -12,6 +12,7 @@ from typing import Any
 
 import typer
 
+from pbsc._advice import warn
 from pbsc.cli._wording import in_shell_words
 
 _MISTAKES = (ValueError, TypeError, OSError, MemoryError, ImportError)
@@ -32,7 +33,7 @@ def note(text: str, quiet: bool = False) -> None:
 def warn_unused(flag: str, value: object, reason: str) -> None:
     """Say that a flag changes nothing, if it was given."""
     if value is not None:
-        warnings.warn(f"--{flag} has no effect: {reason}.", stacklevel=1)
+        warn(f"--{flag} has no effect: {reason}.")
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:
@@ -86,7 +87,7 @@ def _tidy_warnings() -> Iterator[None]:
             note(f"Warning: {text}")
 
     with warnings.catch_warnings():
-        warnings.simplefilter("always", UserWarning)
+        warnings.simplefilter("always")
         warnings.showwarning = show
         yield
 

@@ -25,9 +25,8 @@ def datasets(
       pbsc datasets splice
     """
     from pbsc.cli._facts import as_text
-    from pbsc.datasets._load import _entry
-    from pbsc.datasets._registry import entries
-    from pbsc.evaluation._text import to_json
+    from pbsc.datasets import entries, entry_of
+    from pbsc.evaluation import to_json
 
     rows: list[dict[str, Any]] = [
         {
@@ -38,7 +37,7 @@ def datasets(
             "credit": entry.credit,
             "note": entry.note,
         }
-        for entry in (entries().values() if name is None else [_entry(name)])
+        for entry in (entries().values() if name is None else [entry_of(name)])
     ]
     if json:
         print(to_json(rows if name is None else rows[0]))

@@ -134,7 +134,7 @@ def reproduce(
         raise ValueError("Pass --json or --markdown, not both.")
 
     from pbsc import evaluation
-    from pbsc.evaluation._tables import TABLES
+    from pbsc.evaluation import TABLES
 
     if table not in TABLES:
         raise ValueError(f"There is no table {table!r}. Use one of {', '.join(TABLES)}.")

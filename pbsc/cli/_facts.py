@@ -8,17 +8,13 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
-from pbsc.cli._carried import as_flags, kind_of, notes_of
+from pbsc._inputs import UserMatrix, row_blocks, to_similarities
 from pbsc.cli._console import printable
 from pbsc.cli._inputs import MATRIX_KINDS, take, training_order
-from pbsc.estimators._certify import holdout_certificate
-from pbsc.estimators._matrix import UserMatrix, row_blocks
-from pbsc.estimators._sources import to_similarities
-from pbsc.evaluation import diagnose
-from pbsc.evaluation._diagnostics import MAX_ITEMS, some_of
-from pbsc.evaluation._evaluate import _is_continuous
-from pbsc.io import Data
-from pbsc.io._data import count_rows
+from pbsc.cli._model_notes import as_flags, kind_of, notes_of
+from pbsc.estimators import holdout_certificate
+from pbsc.evaluation import MAX_ITEMS, diagnose, is_continuous, some_of
+from pbsc.io import Data, count_rows
 from pbsc.similarity import pairwise
 
 Facts = dict[str, Any]
@@ -116,7 +112,7 @@ def data_facts(data: Data, similarity: Any, jobs: int, verbose: int) -> Facts:
     }
     if data.target is None:
         facts["classes"] = {}
-    elif _is_continuous(data.target):
+    elif is_continuous(data.target):
         facts["targets"] = _spread(data.target)
     else:
         facts["classes"] = dict(sorted(Counter(data.target.tolist()).items()))

@@ -67,8 +67,8 @@ def fit(
             raise ValueError(f"--{name} {share:g} is not valid. Use a number between 0 and 1.")
 
     from pbsc.cli import _inputs, _training
-    from pbsc.cli._carried import reading_to_keep
     from pbsc.cli._facts import as_text, model_facts
+    from pbsc.cli._model_notes import reading_to_keep
     from pbsc.cli._specs import parse_settings, parse_similarity
     from pbsc.io import save
 

@@ -4,13 +4,14 @@ import contextlib
 import dataclasses
 import functools
 import inspect
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from pbsc._advice import warn
 
 _CONNECT_SECONDS = 10
 
@@ -141,9 +142,8 @@ def cluster(address: str | None) -> Iterator[Any]:
         ) from None
     with client:
         if not client.nthreads():
-            warnings.warn(
+            warn(
                 f"The scheduler has no workers yet, so this waits. Start some with `dask worker "
                 f"{address}`.",
-                stacklevel=1,
             )
         yield client

@@ -3,7 +3,6 @@
 import contextlib
 import difflib
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,12 @@ from typing import Any
 import numpy as np
 
 from pbsc import datasets
+from pbsc._advice import warn
+from pbsc._inputs import SQUARE_MODES, axis_ids, take_items, takes_matrix
 from pbsc._types import Indices
 from pbsc.cli._console import note
-from pbsc.estimators._ids import axis_ids
-from pbsc.estimators._sources import SQUARE_MODES, take_items, takes_matrix
-from pbsc.io import Data, read
-from pbsc.io._data import NamedList, NamedMatrix, count_rows
-from pbsc.similarity._items import as_items
-from pbsc.similarity._resolve import resolve
+from pbsc.io import Data, NamedList, NamedMatrix, count_rows, read
+from pbsc.similarity import as_items, resolve
 
 MATRIX_KINDS = ("matrix", "distance")
 DATA_SET = "data set"
@@ -82,10 +79,9 @@ def warn_if_measurements(target: Any) -> None:
     """Whole numbers are class labels by default, but ages and counts are whole numbers too."""
     count = len(np.unique(target)) if target.dtype.kind in "iu" else 0
     if count > max(_FEW_CLASSES, len(target) / 4):
-        warnings.warn(
+        warn(
             f"The {len(target):,} labels are whole numbers, and are read as {count:,} classes. If "
             "they are measurements, pass -m svr or -m rvr.",
-            stacklevel=1,
         )
 
 

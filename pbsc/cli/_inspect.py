@@ -37,9 +37,8 @@ def inspect(
     """
     from pbsc.cli import _facts, _inputs
     from pbsc.cli._specs import parse_similarity
-    from pbsc.evaluation._text import to_json
-    from pbsc.io import load
-    from pbsc.io._model_archive import is_model
+    from pbsc.evaluation import to_json
+    from pbsc.io import is_model, load
 
     if delta is not None and not 0 < delta < 1:
         raise ValueError(f"--delta {delta:g} is not valid. Use a number between 0 and 1.")

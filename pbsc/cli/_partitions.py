@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 
 from pbsc._types import Indices
-from pbsc.io._grid import text_grid
-from pbsc.io._options import Options, listed, require_ids, shown
-from pbsc.io._read import _naming
-from pbsc.io._source import Source
+from pbsc.io import InputFile, Options, listed, naming_file, require_ids, shown, text_grid
 
 _ROLES = {"train": 1, "training": 1, "test": 2, "testing": 2, "": 0, "-": 0}
 
@@ -21,7 +18,7 @@ def read_partitions(given: str, names: list[str], order: Indices) -> Any:
         return int(given)
     if not given or not Path(given).exists():
         raise ValueError(f"--partitions {given!r} is neither a whole number nor a file.")
-    with _naming(given):
+    with naming_file(given):
         roles = _roles(_cells(Path(given)), names)[order]
         for number, column in enumerate(roles.T, 1):
             if not {1, 2} <= set(column):
@@ -30,7 +27,7 @@ def read_partitions(given: str, names: list[str], order: Indices) -> Any:
 
 
 def _cells(path: Path) -> list[list[str]]:
-    grid = text_grid(Source(path, Options()).text, Options())
+    grid = text_grid(InputFile(path, Options()).text, Options())
     if len(grid) > 1 and not any(_ROLES.get(cell.lower()) for cell in grid.row(0)):
         grid = grid[1:]  # a header
     if len(grid) == 0:

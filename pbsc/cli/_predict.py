@@ -46,8 +46,8 @@ def predict(
     if output is not None and output.suffix.lower() in (".xlsx", ".xls", ".json", ".npy", ".npz"):
         raise ValueError(f"Predictions are written as text. Name {output} .csv or .tsv instead.")
 
-    from pbsc.cli._carried import read_for
     from pbsc.cli._inputs import naming_bad_items
+    from pbsc.cli._model_notes import read_for
     from pbsc.cli._predictions import Predictions
     from pbsc.io import load, write_table
 

@@ -73,15 +73,14 @@ def similarity(
 
     from pbsc.cli import _inputs
     from pbsc.cli._specs import parse_similarity
-    from pbsc.io import write_matrix, write_table
-    from pbsc.io._write import _matrix_rows
+    from pbsc.io import matrix_rows, write_matrix, write_table
 
     wanted = parse_similarity(None if measure is None else [measure])
     found = _inputs.load_data(data, reading.given(), wanted, running.quiet)
     labels = _inputs.require_labels(found, data).tolist() if labels_output else []
     values, ids, columns = _matrix(found, against, wanted, running, reading)
     if output is None:
-        write_table(sys.stdout, _matrix_rows(values, ids, columns))
+        write_table(sys.stdout, matrix_rows(values, ids, columns))
     else:
         write_matrix(output, values, ids=ids, columns=columns)
         note(f"Saved {output}: {values.shape[0]:,} x {values.shape[1]:,}.", running.quiet)
@@ -94,8 +93,8 @@ def _matrix(
     found: Any, against: str | None, wanted: Any, running: Running, reading: Reading
 ) -> Any:
     """Return the values, and the IDs of their rows and of their columns."""
+    from pbsc._inputs import UserMatrix
     from pbsc.cli import _inputs
-    from pbsc.estimators._matrix import UserMatrix
     from pbsc.similarity import Similarity, pairwise
 
     if found.kind in _inputs.MATRIX_KINDS:

@@ -4,7 +4,7 @@ import ast
 import re
 from typing import Any
 
-from pbsc.estimators._sources import MATRIX_MODES
+from pbsc._inputs import MATRIX_MODES
 from pbsc.similarity import get
 
 _WORDS = {"true": True, "false": False, "none": None, "inf": float("inf")}

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
+from pbsc._inputs import axis_ids
 from pbsc._types import Indices
 from pbsc.cli._console import note, warn_unused
 from pbsc.cli._inputs import take, training_order, warn_if_measurements
 from pbsc.estimators import RVC, RVR, SparsePBSC
-from pbsc.estimators._ids import axis_ids
-from pbsc.evaluation._evaluate import _is_continuous, _real_targets
-from pbsc.evaluation._methods import build_methods
+from pbsc.evaluation import build_methods, is_continuous, real_targets
 from pbsc.io import Data
 
 _OWN_FLAGS = {
@@ -25,7 +24,7 @@ _OWN_FLAGS = {
 
 
 def build(method: str | None, target: Any, parameters: dict[str, Any]) -> Any:
-    continuous = _is_continuous(target)
+    continuous = is_continuous(target)
     if method is None:
         warn_if_measurements(target)
     method = method or ("svr" if continuous else "pbsc-a")
@@ -66,7 +65,7 @@ def train(
     model: Any, data: Data, holdout: float | None, delta: float, client: Any, quiet: bool
 ) -> dict[str, Any]:
     """Fit the model, and return what to note in its file."""
-    target: Any = data.target if is_classifier(model) else _real_targets(data.target)
+    target: Any = data.target if is_classifier(model) else real_targets(data.target)
     rows, columns = training_order(data, model.similarity)
     is_held = _held_out(len(rows), holdout, model.random_state)
     if columns is rows:

@@ -12,7 +12,7 @@ _GITHUB = "https://raw.githubusercontent.com"
 
 
 @dataclass(frozen=True)
-class Source:
+class Origin:
     """One table of sources.toml: files that belong together in one folder."""
 
     address: str
@@ -22,7 +22,7 @@ class Source:
 
     def on_disk(self) -> bool:
         """Whether the files are there, without reading them."""
-        return self._local_folder() is not None or self._all_in(_cache() / self.folder)
+        return self._local_folder() is not None or self._all_in(cache_folder() / self.folder)
 
     def fetch(self) -> list[Path]:
         """Return the files, each checked against its SHA-256."""
@@ -34,7 +34,7 @@ class Source:
                     f"{self.sha256[damaged[0]]}. Replace it, or remove it to have it downloaded."
                 )
         else:
-            folder = _cache() / self.folder
+            folder = cache_folder() / self.folder
             archives: dict[str, io.BytesIO] = {}
             for name in self._unsound(folder):
                 self._download(name, folder, archives)
@@ -77,7 +77,7 @@ class Source:
             ) from error
 
 
-def _cache() -> Path:
+def cache_folder() -> Path:
     if folder := os.environ.get("PBSC_CACHE"):
         return Path(folder).expanduser()
     import pooch

@@ -80,7 +80,7 @@ def load(name: str, *, matrix: File | None = None, labels: File | None = None) -
     >>> load("splice")
     <Dataset 'splice': string, 3190 items, 3 classes>
     """
-    entry = _entry(name)
+    entry = entry_of(name)
     if entry.reader == SUPPLIED:
         data, target = _read_supplied(entry.name, matrix, labels)
     elif matrix is not None or labels is not None:
@@ -94,7 +94,7 @@ def load(name: str, *, matrix: File | None = None, labels: File | None = None) -
     return Dataset(entry.name, entry.kind, data, target, entry.credit, entry.note)
 
 
-def _entry(name: str) -> Entry:
+def entry_of(name: str) -> Entry:
     if not isinstance(name, str):
         raise TypeError(f"A data set's name is a string, not {name!r}. Files go to pbsc.io.read.")
     key = name.lower().replace("_", "-")

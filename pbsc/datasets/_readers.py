@@ -45,7 +45,7 @@ def _mat(path: Path) -> Labelled:
 
 
 def _tu(*paths: Path) -> Labelled:
-    from pbsc.io._tu import read_tu
+    from pbsc.io import read_tu
 
     return read_tu(paths[0].parent)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pbsc.datasets._files import Source
+from pbsc.datasets._files import Origin
 
 SUPPLIED = "supplied"
 
@@ -21,7 +21,7 @@ class Entry:
     reader: str
     credit: str
     note: str = ""
-    source: Source | None = None
+    source: Origin | None = None
     options: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -47,7 +47,7 @@ def bundled(name: str) -> Path:
 @functools.cache
 def entries() -> dict[str, Entry]:
     """Return every data set's entry, by name."""
-    sources = {name: Source(**table) for name, table in _tables("sources.toml").items()}
+    sources = {name: Origin(**table) for name, table in _tables("sources.toml").items()}
     return {
         name: Entry(
             name, **table | ({"source": sources[table["source"]]} if "source" in table else {})

@@ -1,11 +1,21 @@
 """scikit-learn estimators that learn from any bounded similarity."""
 
-from pbsc.estimators._explanation import Contribution, Explanation
-from pbsc.estimators._pbsc_a import PBSCA
-from pbsc.estimators._pbsc_n import PBSCN
-from pbsc.estimators._posterior import Posterior, Voters
-from pbsc.estimators._rvm import RVC, RVR
-from pbsc.estimators._sparse import SparsePBSC
+from typing import TYPE_CHECKING
+
+from pbsc._lazy import import_on_use
+
+if TYPE_CHECKING:
+    from pbsc.estimators._pbsc import PBSCA, PBSCN
+    from pbsc.estimators._rvm import RVC, RVR
+    from pbsc.estimators._sparse import SparsePBSC
+    from pbsc.estimators._vote import (
+        Contribution,
+        Explanation,
+        Posterior,
+        Voters,
+        count_similarities,
+        holdout_certificate,
+    )
 
 __all__ = [
     "PBSCA",
@@ -18,3 +28,5 @@ __all__ = [
     "SparsePBSC",
     "Voters",
 ]
+__getattr__ = import_on_use(__name__)
+__dir__ = __all__.copy

@@ -1,22 +1,37 @@
 """Fair comparisons of methods, their plots, and the published tables run again."""
 
-from pbsc.evaluation._diagnostics import Diagnostics, diagnose
-from pbsc.evaluation._evaluate import evaluate
-from pbsc.evaluation._methods import method_names
-from pbsc.evaluation._plots import (
-    plot_asymmetry,
-    plot_calibration,
-    plot_confusion,
-    plot_errors,
-    plot_matrix,
-    plot_path,
-    plot_predictions,
-    plot_spectrum,
-)
-from pbsc.evaluation._reproduce import reproduce
-from pbsc.evaluation._reproduction import Reproduction
-from pbsc.evaluation._results import Evaluation, MethodResult
-from pbsc.evaluation._statistics import SignTest, sign_test
+from typing import TYPE_CHECKING
+
+from pbsc._lazy import import_on_use
+
+if TYPE_CHECKING:
+    from pbsc.evaluation._protocol import (
+        MAX_ITEMS,
+        Diagnostics,
+        Evaluation,
+        MethodResult,
+        SignTest,
+        build_methods,
+        diagnose,
+        evaluate,
+        is_continuous,
+        method_names,
+        real_targets,
+        sign_test,
+        some_of,
+    )
+    from pbsc.evaluation._reports import (
+        plot_asymmetry,
+        plot_calibration,
+        plot_confusion,
+        plot_errors,
+        plot_matrix,
+        plot_path,
+        plot_predictions,
+        plot_spectrum,
+    )
+    from pbsc.evaluation._reproduction import TABLES, Reproduction, reproduce
+    from pbsc.evaluation._text import to_json
 
 __all__ = [
     "Diagnostics",
@@ -38,3 +53,5 @@ __all__ = [
     "reproduce",
     "sign_test",
 ]
+__getattr__ = import_on_use(__name__)
+__dir__ = __all__.copy

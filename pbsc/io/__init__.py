@@ -6,25 +6,20 @@
     model = pbsc.PBSCA().fit(found.data, found.target)
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pbsc.io._data import Data
-from pbsc.io._read import read, read_labels
-from pbsc.io._write import write_matrix, write_table
+from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
-    from pbsc.io._model import load, save
+    from pbsc.io._data import Data, NamedList, NamedMatrix, count_rows
+    from pbsc.io._formats import HALFWAY_BITS, read_tu
+    from pbsc.io._input_file import InputFile
+    from pbsc.io._models import is_model, load, save
+    from pbsc.io._options import Options, listed, require_ids, shown
+    from pbsc.io._read import naming_file, read, read_labels
+    from pbsc.io._tables import text_grid
+    from pbsc.io._write import matrix_rows, write_matrix, write_table
 
 __all__ = ["Data", "load", "read", "read_labels", "save", "write_matrix", "write_table"]
-
-
-def __getattr__(name: str) -> Any:
-    # Imported on first use, so that reading a file does not wait for scikit-learn.
-    if name in ("load", "save"):
-        return getattr(importlib.import_module("pbsc.io._model"), name)
-    raise AttributeError(f"module 'pbsc.io' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__ = import_on_use(__name__)
+__dir__ = __all__.copy

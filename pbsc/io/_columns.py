@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbsc.io._options import Column, listed, option, shown, warn
+from pbsc._advice import warn
+from pbsc.io._options import Column, listed, option, shown
 
 # Within a role, an earlier name wins.
 ID = ("id", "ids", "identifier", "accession", "seqid", "sampleid", "itemid", "unnamed0", "index")

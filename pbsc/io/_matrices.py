@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pbsc._advice import warn
 from pbsc.io._data import Data, NamedMatrix
-from pbsc.io._options import Options, listed, require_ids, warn
+from pbsc.io._options import Options, listed, require_ids
 
 Names = list[str] | None
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -110,7 +109,3 @@ def require_ids(ids: list[str], where: str) -> list[str]:
         repeated = [name for name, count in Counter(ids).items() if count > 1]
         raise ValueError(f"Repeated ID among {where}: {listed(repeated)}. Give each its own.")
     return ids
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, UserWarning, stacklevel=2)

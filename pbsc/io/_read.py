@@ -10,27 +10,27 @@ from typing import Any
 from numpy.typing import NDArray
 
 from pbsc.io._data import Data, NamedList, count_rows
+from pbsc.io._input_file import InputFile
 from pbsc.io._options import Options, option, require_choice, require_ids
-from pbsc.io._source import Source
 
 # Each format's module has `recognises(source)` and `read(source, options)`. They are asked in turn.
 FORMATS = {
-    "graphml": "_graphml",
-    "tu": "_tu",
-    "xlsx": "_xlsx",
-    "npy": "_numpy",
-    "npz": "_numpy",
-    "mat": "_mat",
-    "fasta": "_fasta",
-    "jsonl": "_jsonl",
-    "blast": "_blast",
-    "libsvm": "_libsvm",
-    "phylip": "_phylip",
-    "csv": "_table",
-    "tsv": "_table",
-    "whitespace": "_table",
-    "pairs": "_table",
-    "lines": "_lines",
+    "graphml": "_formats._graphml",
+    "tu": "_formats._tu",
+    "xlsx": "_formats._xlsx",
+    "npy": "_formats._numpy",
+    "npz": "_formats._numpy",
+    "mat": "_formats._mat",
+    "fasta": "_formats._fasta",
+    "jsonl": "_formats._jsonl",
+    "blast": "_formats._blast",
+    "libsvm": "_formats._libsvm",
+    "phylip": "_formats._phylip",
+    "csv": "_tables._delimited",
+    "tsv": "_tables._delimited",
+    "whitespace": "_tables._delimited",
+    "pairs": "_tables._delimited",
+    "lines": "_formats._lines",
 }
 
 PathLike = str | os.PathLike[str]
@@ -115,10 +115,10 @@ def read(
     if labels is not None:
         known = _read_labels_beside(labels, options)
         options.has_labels, options.labelled_ids, options.label_column = True, known[1], None
-    with _naming(path):
-        data = _read_source(Source(Path(path), options), options)
+    with naming_file(path):
+        data = _read_source(InputFile(Path(path), options), options)
         if known is not None:
-            data.target = _module("_labels").matched(
+            data.target = _module("_formats._labels").matched(
                 known, _keys(data, known[1]), count_rows(data.data)
             )
     if isinstance(data.data, list) and data.ids is not None:
@@ -148,8 +148,8 @@ def read_labels(
     ids : list of str, or None
     """
     options = Options(**{name: value for name, value in locals().items() if name != "path"})
-    with _naming(path):
-        return _module("_labels").read_label_file(Source(Path(path), options), options)
+    with naming_file(path):
+        return _module("_formats._labels").read_label_file(InputFile(Path(path), options), options)
 
 
 def _read_labels_beside(path: PathLike, options: Options) -> tuple[NDArray[Any], list[str] | None]:
@@ -173,9 +173,9 @@ def _module(name: str) -> Any:
     return importlib.import_module(f"pbsc.io.{name}")
 
 
-def _read_source(source: Source, options: Options) -> Data:
+def _read_source(source: InputFile, options: Options) -> Data:
     format = options.format
-    if format is None or (format == "pairs" and _module("_xlsx").recognises(source)):
+    if format is None or (format == "pairs" and _module("_formats._xlsx").recognises(source)):
         format = next(name for name in FORMATS if _module(FORMATS[name]).recognises(source))
     data = _module(FORMATS[format]).read(source, options)
     data.format = data.format or format
@@ -192,7 +192,7 @@ def _read_source(source: Source, options: Options) -> Data:
 
 
 @contextlib.contextmanager
-def _naming(path: PathLike) -> Iterator[None]:
+def naming_file(path: PathLike) -> Iterator[None]:
     try:
         yield
     except ValueError as error:

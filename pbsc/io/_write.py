@@ -128,7 +128,7 @@ def write_matrix(
         columns = ids
     name = Path(path).name.lower()
     if name.removesuffix(".gz").endswith((".csv", ".tsv")):
-        write_table(path, _matrix_rows(values, ids, columns))
+        write_table(path, matrix_rows(values, ids, columns))
     elif name.endswith(".npy"):
         with atomic_write(path) as file:
             np.save(file, values, allow_pickle=False)
@@ -149,7 +149,7 @@ def _names(given: Any, own: Any, count: int, axis: str) -> list[str] | None:
     return [str(name) for name in names]
 
 
-def _matrix_rows(
+def matrix_rows(
     values: Any, ids: Sequence[str] | None, columns: Sequence[str] | None
 ) -> Iterator[list[Any]]:
     if columns is not None:

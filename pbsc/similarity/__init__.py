@@ -1,7 +1,17 @@
 """Similarities for strings, graphs, sets and vectors, all within [-1, 1]."""
 
-from pbsc.similarity._base import Similarity
-from pbsc.similarity._pairwise import pairwise
-from pbsc.similarity._registry import get, names
+from typing import TYPE_CHECKING
+
+from pbsc._lazy import import_on_use
+
+if TYPE_CHECKING:
+    from pbsc.similarity._base import Similarity
+    from pbsc.similarity._items import as_items, is_graph
+    from pbsc.similarity._pairwise import pairwise
+    from pbsc.similarity._registry import MEASURES, get, measure_class, names
+    from pbsc.similarity._resolve import as_measure, resolve
+    from pbsc.similarity._vectors import RBF
 
 __all__ = ["Similarity", "get", "names", "pairwise"]
+__getattr__ = import_on_use(__name__)
+__dir__ = __all__.copy

@@ -2,7 +2,6 @@
 
 import numbers
 import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
+from pbsc._advice import warn
 from pbsc._resources import require_memory
 from pbsc._types import Floats
 
@@ -106,12 +106,10 @@ def _unpack(array: np.ndarray, is_frame: bool) -> list[Any]:
             "holds the items, or turn each row into a set of (column, value) pairs."
         )
     if array.ndim == 2:
-        warnings.warn(
+        warn(
             "X is a table of text, and each row is read as a bag of values that forgets their "
             "columns. If the columns matter, pass [set(enumerate(row)) for row in X]; if not, "
             "X.tolist().",
-            UserWarning,
-            stacklevel=2,
         )
     return array.tolist()
 

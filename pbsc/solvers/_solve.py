@@ -1,14 +1,11 @@
 """The two problems, and the choice of a solver for each."""
 
-import warnings
-
+from pbsc._advice import warn
 from pbsc._resources import single_threaded_blas
 from pbsc._types import Floats
-from pbsc.solvers._coordinate_descent import solve_by_coordinate_descent
+from pbsc.solvers._box import solve_by_coordinate_descent, solve_by_proximal_steps
 from pbsc.solvers._design import Design
-from pbsc.solvers._dual_newton import solve_by_dual_newton
-from pbsc.solvers._pair_descent import solve_by_pair_descent
-from pbsc.solvers._proximal import solve_by_proximal_steps
+from pbsc.solvers._entropy import solve_by_dual_newton, solve_by_pair_descent
 from pbsc.solvers._solution import Solution
 
 PBSC_A_SOLVERS = {"auto": solve_by_proximal_steps, "descent": solve_by_coordinate_descent}
@@ -59,10 +56,9 @@ def warn_if_short(solution: Solution, who: str) -> None:
         return
     from sklearn.exceptions import ConvergenceWarning  # the one thing borrowed from scikit-learn
 
-    warnings.warn(
+    warn(
         f"{who} stopped after {solution.n_iter} iterations at q={solution.q:.3g}, with a duality "
         f"gap of {solution.gap:.2g}, above what tol asks for. Raise max_iter or tol, or use a "
         "larger q.",
         ConvergenceWarning,
-        stacklevel=3,
     )

@@ -7,14 +7,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, SVR, LinearSVC
 
-from pbsc.baselines import (
-    RLSC,
-    FeatureSVC,
-    LinearVote,
-    SimilarityKNN,
-    SimilaritySVC,
-    SimilaritySVR,
-)
+from pbsc.baselines import RLSC, FeatureSVC, LinearVote, SimilarityKNN, SimilaritySVC, SimilaritySVR
 
 TIGHT = {"tol": 1e-7}
 WEIGHTS = np.random.default_rng(0).uniform(0.2, 3, 60)

@@ -4,10 +4,10 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, KFold
 
+from pbsc._learning._multiclass import class_margins
+from pbsc._learning._task import Task
 from pbsc.baselines import RLSC, FeatureSVC, LinearVote, SimilarityKNN, SimilaritySVC, SimilaritySVR
 from pbsc.baselines import _search as search
-from pbsc.estimators._multiclass import class_margins
-from pbsc.estimators._task import Task
 
 pytestmark = pytest.mark.filterwarnings("ignore:The matrix is asymmetric")
 

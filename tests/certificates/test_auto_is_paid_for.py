@@ -8,8 +8,9 @@ import networkx as nx
 import pytest
 from certificates.samples import blobs
 
-from pbsc.estimators._choices import AUTO_MEASURES, countable
-from pbsc.similarity import _auto, get
+from pbsc.estimators._vote._choices import AUTO_MEASURES, countable
+from pbsc.similarity import get
+from pbsc.similarity._auto import _candidates as _auto
 
 
 def nodes(tree, kind):

@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 from sklearn.exceptions import NotFittedError
 
 from pbsc import PBSCA, PBSCN, SparsePBSC, bounds
-from pbsc.estimators._certify import C1_GRID
-from pbsc.estimators._path import AUTO_C, AUTO_Q
+from pbsc.estimators._pbsc._path import AUTO_C, AUTO_Q
+from pbsc.estimators._vote._certify import C1_GRID
 
 X, y = blobs()
 K = skewed(X, X)

@@ -15,7 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import check_estimator
 
 from pbsc import SparsePBSC, bounds, datasets
-from pbsc.estimators._marks import _key
+from pbsc.estimators._sparse._marks import _key
 from pbsc.similarity import pairwise
 
 pytestmark = pytest.mark.filterwarnings("ignore:SparsePBSC reached max_items")
@@ -171,7 +171,7 @@ def test_ties_do_not_favour_the_first_rows():
 
 def test_marks_ignore_the_process_and_the_spelling():
     item = {"a", ("b", 2.5), frozenset("xyz")}
-    code = f"from pbsc.estimators._marks import _key; print(_key({item!r}))"
+    code = f"from pbsc.estimators._sparse._marks import _key; print(_key({item!r}))"
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
     assert printed.strip() == str(_key(item))

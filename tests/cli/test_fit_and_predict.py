@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.stats import beta
 
 import pbsc
-from pbsc.evaluation._methods import CLASSIFIERS
+from pbsc.evaluation._protocol._methods import CLASSIFIERS
 from pbsc.similarity import get
 
 TRAIN, TEST = np.arange(24), np.arange(24, 30)

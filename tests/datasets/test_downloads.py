@@ -9,13 +9,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from pbsc import datasets
-from pbsc.datasets._files import Source
+from pbsc.datasets._files import Origin
 from pbsc.datasets._registry import entries
 
 CONTENT = {"a.txt": b"first", "b.txt": b"second"}
 DIGESTS = {name: hashlib.sha256(content).hexdigest() for name, content in CONTENT.items()}
-PLAIN = Source("owner/name/commit/", "toy", DIGESTS)
-ZIPPED = Source("owner/name/commit/toy.zip", "toy", DIGESTS, inside="inner/")
+PLAIN = Origin("owner/name/commit/", "toy", DIGESTS)
+ZIPPED = Origin("owner/name/commit/toy.zip", "toy", DIGESTS, inside="inner/")
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -10,7 +10,7 @@ from sklearn.model_selection import cross_val_score
 
 import pbsc
 from pbsc import PBSCA, PBSCN, _resources
-from pbsc.estimators import _pbsc
+from pbsc.estimators._pbsc import _classifier as _pbsc
 
 K, Y = blobs(40)
 IDS = [f"p{i:02}" for i in range(40)]

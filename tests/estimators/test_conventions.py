@@ -10,8 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pbsc import PBSCA, PBSCN
-from pbsc.estimators import _folds, _path
-from pbsc.estimators._multiclass import class_margins
+from pbsc._learning._multiclass import class_margins
+from pbsc.estimators._pbsc import _folds, _path
 
 learners = pytest.mark.parametrize("learner", [PBSCA, PBSCN])
 

@@ -8,7 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import ShuffleSplit, StratifiedKFold
 
 from pbsc import PBSCA, PBSCN
-from pbsc.estimators import _matrix, _streaming
+from pbsc._inputs import _matrix
+from pbsc.estimators._pbsc import _streaming
 
 
 @pytest.fixture(autouse=True)

@@ -19,9 +19,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from pbsc import PBSCA, SparsePBSC, evaluation
+from pbsc._learning import _base
 from pbsc.baselines import SimilarityKNN
-from pbsc.estimators import _base
-from pbsc.evaluation import _run, method_names
+from pbsc.evaluation import method_names
+from pbsc.evaluation._protocol import _run
 from pbsc.similarity import get, pairwise
 
 evaluate = partial(evaluation.evaluate, partitions=2, folds=3, n_jobs=1)

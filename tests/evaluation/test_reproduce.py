@@ -7,8 +7,10 @@ import pytest
 
 from pbsc import datasets
 from pbsc.datasets._registry import entries
-from pbsc.evaluation import _reproduce, _workers, evaluate, reproduce
-from pbsc.evaluation._tables import TABLES, Group, Row, Table
+from pbsc.evaluation import evaluate, reproduce
+from pbsc.evaluation._protocol import _workers
+from pbsc.evaluation._reproduction import _reproduce
+from pbsc.evaluation._reproduction._tables import TABLES, Group, Row, Table
 from pbsc.similarity import get
 
 SMALL = Table(

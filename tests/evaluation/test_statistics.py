@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from pbsc.evaluation import diagnose, sign_test
-from pbsc.evaluation._statistics import wilcoxon
+from pbsc.evaluation._protocol._statistics import wilcoxon
 
 
 @pytest.mark.parametrize(("wins", "losses", "p"), [(11, 6, 0.166), (12, 4, 0.038), (0, 0, 1)])

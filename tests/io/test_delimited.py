@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pbsc.io._grid import NUMBER, Grid
+from pbsc.io._tables._grid import NUMBER, Grid
 
 
 def parsed(cells):

@@ -8,8 +8,8 @@ from scipy.special import expit, log_expit
 from sklearn.metrics.pairwise import rbf_kernel
 
 from pbsc._kernels.relevance import climb
-from pbsc.solvers._relevance import Bases, solve_relevance
-from pbsc.solvers._relevance_likelihoods import Bernoulli, Gaussian
+from pbsc.solvers._relevance._likelihoods import Bernoulli, Gaussian
+from pbsc.solvers._relevance._sequential import Bases, solve_relevance
 
 TOL = 1e-4
 

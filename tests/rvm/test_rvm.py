@@ -6,7 +6,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils.estimator_checks import check_estimator
 
-from pbsc.estimators._rvm import RVC, RVR
+from pbsc.estimators._rvm._machines import RVC, RVR
 
 
 def sinc(seed, noise=0.1):

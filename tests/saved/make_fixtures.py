@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from saved.samples import FROZEN, answers, fitted, sample, schema
 
 import pbsc
-from pbsc.io._model_archive import VERSION
+from pbsc.io._models._archive import VERSION
 
 
 def main():

@@ -14,7 +14,7 @@ import numpy as np
 import pbsc
 from pbsc import baselines
 from pbsc.io._data import NamedMatrix
-from pbsc.io._model_fields import COMMON_FIELDS, COMMON_PARAMETERS, LAYOUTS
+from pbsc.io._models._fields import COMMON_FIELDS, COMMON_PARAMETERS, LAYOUTS
 from pbsc.similarity import get, names
 from pbsc.similarity._registry import ADAPTERS, measure_class
 

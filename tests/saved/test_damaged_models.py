@@ -14,7 +14,7 @@ import pytest
 from saved.samples import CASES, answers, fitted, sample
 
 import pbsc
-from pbsc.io import _model_archive as archive
+from pbsc.io._models import _archive as archive
 
 
 @functools.cache

@@ -11,9 +11,9 @@ from saved.samples import CASES, answers, field_texts, fitted, sample, schema
 
 import pbsc
 from pbsc import baselines, estimators
-from pbsc.estimators._base import SimilarityEstimator
-from pbsc.io import _model_archive as archive
-from pbsc.io._model_fields import COMMON_FIELDS, COMMON_PARAMETERS, LAYOUTS, MIGRATIONS
+from pbsc._learning._base import SimilarityEstimator
+from pbsc.io._models import _archive as archive
+from pbsc.io._models._fields import COMMON_FIELDS, COMMON_PARAMETERS, LAYOUTS, MIGRATIONS
 
 HERE = Path(__file__).parent
 NEW_FORMAT = "This is a new format: follow 'Changing the format' in docs/model-format.md."

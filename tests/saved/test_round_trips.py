@@ -25,8 +25,8 @@ from sklearn.model_selection import KFold
 
 import pbsc
 from pbsc import PBSCA, baselines
-from pbsc.io._model_decoding import Decoder
-from pbsc.io._model_encoding import Encoder
+from pbsc.io._models._decoding import Decoder
+from pbsc.io._models._encoding import Encoder
 from pbsc.similarity import Similarity, get, names
 
 WORDS, TENSES, NEW_WORDS = sample("strings")

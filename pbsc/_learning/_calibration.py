@@ -1,0 +1,70 @@
+"""Platt scaling with a slope and no offset, so that the likeliest class is the vote's choice."""
+
+import numpy as np
+
+from pbsc._learning._multiclass import class_margins, class_scores, winners
+from pbsc._types import Floats, Indices
+
+_LEAST_SLOPE = 1e-3  # on scores of unit size; at 0 every class would tie
+
+
+def probabilities(scores: Floats, slope: float, chosen: Indices | None = None) -> Floats:
+    """Return the softmax of `slope * scores`, one column a class.
+
+    If another rule has `chosen` the classes, each one's score is raised to the highest.
+    """
+    chosen = winners(scores) if chosen is None else chosen
+    logits = slope * _centred(scores)
+    logits[np.arange(len(logits)), chosen] = logits.max(axis=1)
+    result = _softmax(logits)
+    # Rounding can tie two classes whose scores differ, and argmax would then take the first.
+    tied = np.flatnonzero(result.argmax(axis=1) != chosen)
+    result[tied, chosen[tied]] = np.nextafter(result[tied].max(axis=1), 1)
+    return result
+
+
+def vote_probabilities(votes: Floats, n_classes: int, multiclass: str, slope: float) -> Floats:
+    """Return probabilities from a column of votes a problem. `slope` is for `class_margins`."""
+    chosen = winners(class_scores(votes, n_classes, multiclass))
+    return probabilities(class_margins(votes, n_classes, multiclass), slope, chosen)
+
+
+def fit_slope(scores: Floats, y: Indices, weights: Floats) -> float:
+    """Return the slope of least log loss on held-out scores.
+
+    Platt's softened targets keep the slope finite when the scores separate the classes.
+    """
+    logits = _centred(scores)
+    size = np.sqrt(np.mean(logits**2))
+    if size == 0 or not weights.any():
+        return 1.0
+    logits, share = logits / size, weights / weights.sum()
+    n_classes = logits.shape[1]
+    doubt = 1 / (np.bincount(y, weights > 0)[y] + 2)
+    own = logits[np.arange(len(y)), y]
+    target = share @ ((1 - doubt) * own + doubt * (logits.sum(axis=1) - own) / (n_classes - 1))
+
+    # The loss is convex in the slope: Newton's method, kept inside a shrinking bracket.
+    low, high, slope = _LEAST_SLOPE, np.inf, 1.0
+    for _ in range(100):
+        weighted = _softmax(slope * logits) * logits
+        mean = weighted.sum(axis=1)
+        gradient = share @ mean - target
+        curvature = share @ ((weighted * logits).sum(axis=1) - mean**2)
+        low, high = (slope, high) if gradient < 0 else (low, slope)
+        step = slope - gradient / max(curvature, 1e-300)
+        if abs(step - slope) <= 1e-9 * slope or high <= low * (1 + 1e-9):
+            break
+        slope = step if low < step < min(high, 100 * slope) else np.sqrt(low * min(high, 100 * low))
+    return float(slope / size)
+
+
+def _centred(scores: Floats) -> Floats:
+    if scores.ndim == 1:
+        return np.column_stack([-scores / 2, scores / 2])
+    return scores - scores.mean(axis=1, keepdims=True)
+
+
+def _softmax(logits: Floats) -> Floats:
+    result = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return result / result.sum(axis=1, keepdims=True)

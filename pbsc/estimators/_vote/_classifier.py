@@ -1,0 +1,133 @@
+"""What a fitted vote can say about itself."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from pbsc._inputs import axis_ids
+from pbsc._learning import SimilarityClassifier, Task, Tuned, align_with_rows, class_scores, winners
+from pbsc._settings import require_choice
+from pbsc._types import Floats, Indices
+from pbsc.bounds import Certificate, check_count, check_delta
+from pbsc.estimators._vote._certify import (
+    KINDS,
+    compression_certificate,
+    holdout_certificate,
+    theorem_certificate,
+)
+from pbsc.estimators._vote._choices import count_similarities
+from pbsc.estimators._vote._explanation import Explanation, explain_block
+from pbsc.estimators._vote._overlap import Copies
+from pbsc.estimators._vote._posterior import Posterior
+
+
+class VoteClassifier(SimilarityClassifier):
+    """A classifier whose scores are `coef_` times similarities, plus `intercept_`."""
+
+    coef_: Floats
+    intercept_: Floats
+    multiclass_: str
+    _record_: dict[str, Any]  # the facts of the fit, which `set_params` cannot change
+
+    def certificate(
+        self,
+        kind: str,
+        delta: float = 0.05,
+        *,
+        X: Any = None,
+        y: Any = None,
+        C1: float | None = None,
+    ) -> Certificate:
+        """Return a bound on the error rate that holds with probability 1 - delta.
+
+        Delta is shared among the choices that `fit` made from the data. Choices made outside
+        `fit`, as by `GridSearchCV` or by quoting the lowest of several certificates, are the
+        caller's to pay for: divide delta by their number.
+
+        Parameters
+        ----------
+        kind : {"holdout", "compression", "theorem1", "theorem5"}
+            "holdout" counts errors on X and y, and suits every model. "compression" is for
+            `SparsePBSC`. The paper's Theorem 1 is for `PBSCA` and `PBSCN`, and its Theorem 5 for
+            `PBSCA`; at a useful q both are vacuous.
+        delta : float, default=0.05
+        X, y : for "holdout"
+            Items that fitting and tuning never saw, as for `predict`, and their labels. Passing
+            the training set is noticed only through IDs, or if equal items have the similarity 1.
+        C1 : float, for "theorem1"
+            The theorem's constant, fixed beforehand. By default the best of 16 values is paid for.
+
+        Raises
+        ------
+        ValueError
+            If an assumption of this bound fails. The message says which certificate holds.
+        """
+        check_is_fitted(self, "support_")
+        require_choice(kind, "kind", KINDS)
+        delta = check_delta(delta)
+        if C1 is not None and kind != "theorem1":
+            raise ValueError(f'C1 belongs to "theorem1". Leave it out for "{kind}".')
+        if kind == "holdout":
+            return holdout_certificate(self, X, *self._count_errors(X, y), delta)
+        if X is not None or y is not None:
+            raise ValueError(
+                f'"{kind}" rests on the training items, and takes no X or y. Leave them out, or '
+                'ask for "holdout".'
+            )
+        if kind == "compression":
+            return compression_certificate(self, delta)
+        return theorem_certificate(self, kind, delta, C1)
+
+    def posterior(self) -> Posterior:
+        """Return the distribution over weak voters whose mean answer is this model's vote."""
+        check_is_fitted(self, "support_")
+        return Posterior(copy.copy(self))  # so that a later fit leaves it whole
+
+    def explain(self, X: Any, *, top: int | None = 5) -> list[Explanation]:
+        """Return, for each item, the training items that count most for and against its class.
+
+        X is as for `predict`. `top` items are listed on each side, or with None all of them.
+        """
+        top = None if top is None else check_count(top, "top", 0)
+        return [one for K in self._test_blocks(X) for one in explain_block(self, K, top)]
+
+    def _votes(self, K: Floats) -> Floats:
+        return K @ self.coef_.T + self.intercept_
+
+    def _decide(self, K: Floats) -> Floats:
+        return class_scores(self._votes(K), len(self.classes_), self.multiclass_)
+
+    def _calibrate(self, task: Task, tuned: Tuned) -> None:
+        """Also record what all votes need beyond `_refit`'s facts."""
+        super()._calibrate(task, tuned)
+        self._record_["n_similarities"] = count_similarities(self.similarity)
+        self._record_["voter_classes"] = task.y[self.support_] if task.square else None
+
+    def _count_errors(self, X: Any, y: Any) -> tuple[int, int]:
+        if X is None or y is None:
+            raise ValueError(
+                'The "holdout" certificate needs items that fitting never saw: pass X= and y=.'
+            )
+        copies = Copies(self)
+
+        def decide(K: Floats) -> Floats:
+            copies.add(K)
+            return self._decide(K)
+
+        chosen = winners(self._map_blocks(decide, X))
+        copies.refuse_too_many()
+        return int(np.sum(chosen != self._class_numbers(X, y, len(chosen)))), len(chosen)
+
+    def _class_numbers(self, X: Any, y: Any, n_rows: int) -> Indices:
+        """Return each row's place in `classes_`, or -1 for a class that `fit` never saw."""
+        labels = align_with_rows(y, axis_ids(X, "index"), n_rows, "y").tolist()
+        known = {label: number for number, label in enumerate(self.classes_.tolist())}
+        codes = np.array([known.get(label, -1) for label in labels], dtype=np.intp)
+        if (codes < 0).all():
+            raise ValueError(
+                f"y holds labels such as {labels[0]!r}, but the model's classes are such as "
+                f"{next(iter(known))!r}. Pass labels of the same kind as at fit."
+            )
+        return codes

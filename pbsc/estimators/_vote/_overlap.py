@@ -1,0 +1,62 @@
+"""Noticing training items among those that are said to be held out."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import bdtrc
+
+from pbsc._inputs import SQUARE_MODES, axis_ids, is_positional, takes_matrix
+from pbsc._types import Floats, Indices
+
+_EQUAL = 1 - 1e-6  # equal items have the similarity 1, give or take float32's rounding
+_CHANCE_OF_ONE = 0.4  # n p (1 - p)^(n - 1) is below this for every p, once n >= 7
+_FALSE_ALARM = 1e-6
+_ADVICE = "The hold-out certificate needs items that fitting never saw"
+
+
+def refuse_training_ids(model: Any, X: Any) -> None:
+    """Only a square matrix's IDs tell for sure that a row is a training item."""
+    if not takes_matrix(model.similarity_) or model.similarity_ not in SQUARE_MODES:
+        return
+    trained, rows = getattr(model, "column_ids_", None), axis_ids(X, "index")
+    if trained is None or rows is None or is_positional(trained) or is_positional(rows):
+        return
+    if seen := set(rows) & set(trained):
+        raise ValueError(
+            f"{len(seen):,} rows of X, such as {min(seen)!r}, are training items. {_ADVICE}: "
+            "leave those rows out."
+        )
+
+
+class Copies:
+    """Counts the rows and voters that equal each other and nothing else.
+
+    Independent draws may repeat a training item, and the bound needs those repeats left in. But
+    whatever an item's probability, it seldom occurs exactly once in a fresh sample. So many such
+    pairs show that the sample is not fresh.
+    """
+
+    def __init__(self, model: Any) -> None:
+        self._voters_are_items = model._record_["voter_classes"] is not None
+        self._all_vote = len(model.support_) == np.sum(model._record_["class_counts"])
+        self._n_rows = 0
+        self._rows_of_voter = np.zeros(len(model.support_), np.intp)
+        self._only_voters: list[Indices] = []
+
+    def add(self, K: Floats) -> None:
+        """Take in some rows' similarities to the voters."""
+        equal = K >= _EQUAL
+        self._n_rows += len(K)
+        self._rows_of_voter += equal.sum(axis=0)
+        self._only_voters.append(equal[equal.sum(axis=1) == 1].argmax(axis=1))
+
+    def refuse_too_many(self) -> None:
+        n_pairs = int(np.sum(self._rows_of_voter[np.concatenate(self._only_voters)] == 1))
+        trials = len(self._rows_of_voter)
+        if self._all_vote:  # the voters are then independent draws too, which picked ones are not
+            trials = min(trials, self._n_rows)
+        if self._voters_are_items and bdtrc(n_pairs - 1, trials, _CHANCE_OF_ONE) < _FALSE_ALARM:
+            raise ValueError(
+                f"{n_pairs:,} items of X each equal a training item, far more than independent "
+                f"draws would. {_ADVICE}: split the data, and fit on the other part."
+            )

@@ -1,0 +1,34 @@
+"""Every method on the same partitions, and the statistics of the results."""
+
+from typing import TYPE_CHECKING
+
+from pbsc._lazy import import_on_use
+
+if TYPE_CHECKING:
+    from pbsc.evaluation._protocol._diagnostics import (
+        MAX_ITEMS,
+        Diagnostics,
+        diagnose,
+        some_of,
+        square_sample,
+    )
+    from pbsc.evaluation._protocol._evaluate import (
+        evaluate,
+        is_continuous,
+        make_plan,
+        real_targets,
+        run_plan,
+        seed_of,
+    )
+    from pbsc.evaluation._protocol._feeds import ProtocolData
+    from pbsc.evaluation._protocol._methods import build_methods, method_names
+    from pbsc.evaluation._protocol._results import (
+        Evaluation,
+        MethodResult,
+        describe_settings,
+        usual_settings,
+        versions,
+    )
+    from pbsc.evaluation._protocol._statistics import SignTest, sign_test
+
+__getattr__ = import_on_use(__name__)

@@ -1,0 +1,12 @@
+"""A reader for each format that is not a plain table."""
+
+from typing import TYPE_CHECKING
+
+from pbsc._lazy import import_on_use
+
+if TYPE_CHECKING:
+    from pbsc.io._formats._arrays import ROW_IDS, array_target, as_names, take_vector
+    from pbsc.io._formats._blast import HALFWAY_BITS
+    from pbsc.io._formats._tu import read_tu
+
+__getattr__ = import_on_use(__name__)

@@ -1,0 +1,88 @@
+"""NumPy's .npy and .npz files. Arrays of Python objects are pickles, and are never loaded."""
+
+import math
+import warnings
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from pbsc.io._data import Data
+from pbsc.io._formats._arrays import as_matrix, as_names, from_arrays
+from pbsc.io._input_file import InputFile
+from pbsc.io._limits import damaged, open_zip
+from pbsc.io._matrices import matrix_data
+from pbsc.io._options import Options
+
+
+def recognises(source: InputFile) -> bool:
+    return source.head.startswith((npy.MAGIC_PREFIX, b"PK\x03\x04"))
+
+
+def read(source: InputFile, options: Options) -> Data:
+    if source.head.startswith(b"PK"):
+        data = from_arrays(read_npz(source), options)
+        data.format = "npz"
+        return data
+    array = read_npy(source)
+    if array.ndim == 1 and array.dtype.kind in "US":
+        return Data(as_names(array), "string", format="npy")
+    if array.ndim == 1 and len(array) == options.n_training:
+        array = array[None]
+    data = matrix_data(as_matrix(array), None, None, None, options)
+    data.format = "npy"
+    return data
+
+
+def read_npy(source: InputFile) -> Any:
+    with source.open() as file:
+        if not source.in_place:
+            return read_array(file, len(source.content))
+        _check_header(file, source.path.stat().st_size)
+    with damaged("a NumPy array"):
+        return np.load(source.path, mmap_mode="r", allow_pickle=False)
+
+
+def read_array(file: IO[bytes], size: int) -> Any:
+    """Read a .npy stream of this many bytes, allocating no more than that."""
+    _check_header(file, size)
+    with damaged("a NumPy array"):
+        file.seek(0)
+        return npy.read_array(file, allow_pickle=False)
+
+
+def _check_header(file: IO[bytes], size: int) -> None:
+    with damaged("a NumPy array"), warnings.catch_warnings(action="ignore"):
+        first = npy.read_magic(file) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file)
+    if dtype.hasobject:
+        raise ValueError(
+            "It holds Python objects, which are never loaded because a pickle can run code. Save "
+            "numbers, or text made with .astype(str)."
+        )
+    if math.prod(shape) * max(dtype.itemsize, 1) > size - file.tell():
+        raise ValueError(f"It is cut short: it announces an array of shape {shape}.")
+
+
+def read_npz(source: InputFile) -> dict[str, Any]:
+    arrays = {}
+    with source.open() as file, open_zip(file) as archive:
+        for member in archive.infolist():
+            if member.filename.endswith(".npy"):
+                with damaged("a .npz archive"):
+                    stream = archive.open(member)
+                with stream:
+                    arrays[member.filename[:-4]] = read_array(stream, member.file_size)
+    if not arrays:
+        raise ValueError("It is a zip archive, but neither .npz nor .xlsx. Unpack it first.")
+    return {"matrix": _sparse(source)} if {"format", "shape", "data"} <= set(arrays) else arrays
+
+
+def _sparse(source: InputFile) -> Any:
+    from scipy import sparse
+
+    with source.open() as file, damaged("a sparse matrix"):
+        matrix = sparse.load_npz(file)
+        if hasattr(matrix, "check_format"):
+            matrix.check_format(full_check=True)
+    return as_matrix(matrix).tocsr()

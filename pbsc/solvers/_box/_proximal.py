@@ -1,0 +1,97 @@
+"""PBSC-A's default solver: proximal gradient steps in the metric of a growing sketch of A.
+
+A's columns are nearly parallel, which is what makes plain descent slow. The sketch takes its
+largest directions out of the way, and a step then costs one pass over a float32 copy of A. When
+the steps still to go look dearer than more rank, the rank doubles; when they look dearer than an
+interior-point method, that finishes. Costs are counted in flops, not seconds, so that results
+repeat exactly.
+"""
+
+import numpy as np
+
+from pbsc._kernels.box_steps import BoxSteps, ModelSolver
+from pbsc._parallel import checkpoint
+from pbsc._types import Floats, Indices
+from pbsc.solvers._box._interior_point import (
+    doubtful_weights,
+    finish_by_interior_point,
+    interior_point_flops,
+)
+from pbsc.solvers._box._problem import BoxProblem
+from pbsc.solvers._box._sketch import Sketch
+from pbsc.solvers._design import Design
+from pbsc.solvers._solution import Solution
+
+_MOST_ITERATIONS = 100_000
+_FLOPS_BETWEEN_CHECKS = 1e10  # about a third of a second
+_LEAST_SIGMA = 1e-13  # relative to |A|^2; below it float32 products are noise
+
+
+def solve_by_proximal_steps(
+    design: Design, y: Floats, q: float, tol: float, max_iter: int | None, start: Solution | None
+) -> Solution:
+    max_iter = max_iter or _MOST_ITERATIONS
+    problem = BoxProblem(design, y, q, tol, start)
+    if not problem.solved:
+        doubtful = _take_steps(problem, max_iter)
+        if not problem.solved:
+            finish_by_interior_point(problem, doubtful, max_iter)
+    return problem.solution()
+
+
+def _take_steps(problem: BoxProblem, max_iter: int) -> Indices:
+    """Step until solved, or until an interior point looks cheaper. Return the doubtful weights."""
+    design = problem.design
+    if "sketch" not in design.cache:
+        sketch = Sketch(design)
+        design.cache.update(sketch=sketch, model=ModelSolver(sketch.Bt))
+    sketch = design.cache["sketch"]
+    steps = BoxSteps(
+        design.products,
+        design.cache["model"],
+        problem.u,
+        problem.pull,
+        problem.bound,
+        sigma=np.abs(problem.pull).mean() / problem.bound,
+        least_sigma=_LEAST_SIGMA * float(np.square(sketch.Bt[:, :32], dtype=np.float64).sum()),
+    )
+    n_steps, flops_at_growth = 8, 0.0
+    doubtful = np.arange(design.p)
+    while problem.n_iter < max_iter and not steps.stuck:
+        checkpoint()
+        n_steps = min(n_steps, max_iter - problem.n_iter)
+        problem.n_iter += steps.run(0.9 * problem.tol, n_steps, _FLOPS_BETWEEN_CHECKS)
+        _verify(problem, steps, sketch)
+        if problem.solved:
+            break
+        # The gap tends to fall as the fourth power of the work done.
+        to_go = steps.flops * ((steps.gap_estimate / problem.tol) ** 0.25 - 1)
+        doubtful = doubtful_weights(problem, steps.dual_pull)
+        finish = interior_point_flops(design, len(doubtful))
+        if steps.flops > finish or (to_go > finish and steps.flops > 0.5 * finish):
+            break
+        n_more = min(sketch.rank, _useful_rank(design) - sketch.rank)
+        growth = n_more * design.m * (3 * design.p + 16 * sketch.rank)
+        if n_more > 0 and to_go > 3 * growth and steps.flops - flops_at_growth > 0.1 * growth:
+            sketch.grow(design, n_more)
+            design.cache["model"] = ModelSolver(sketch.Bt)
+            steps.use_model(design.cache["model"])
+            flops_at_growth = steps.flops
+        else:
+            n_steps = min(n_steps + n_steps // 2, 40)
+    return doubtful
+
+
+def _verify(problem: BoxProblem, steps: BoxSteps, sketch: Sketch) -> None:
+    """Recompute in float64 what the steps estimated."""
+    problem.move_to(steps.point)
+    steps.correct(problem.pull)
+    if not problem.solved and steps.gap_estimate <= problem.tol:
+        z, t = steps.dual_parts
+        shifted = problem.target - sketch.Q @ t
+        problem.offer_dual(*problem.design.products.residual(z, shifted))
+
+
+def _useful_rank(design: Design) -> int:
+    """Past this rank a step's small factorisations cost more than its pass over A."""
+    return min(design.m, design.p, int((4 * design.m * design.p) ** (1 / 3)))
