@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import Bounds, OptimizeResult, minimize
 
 from pbsc._types import Floats
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 from pbsc.solvers._solve import solve_pbsc_a, solve_pbsc_n
 
@@ -58,8 +58,8 @@ def _ours(
     K: Floats, y: Floats, q: float, C: float | None, solver: str, most: int | None = None
 ) -> Solution:
     if C is None:
-        return solve_pbsc_a(Design(K), y, q, solver=solver, max_iter=most, warn=False)
-    return solve_pbsc_n(Design(K), y, q, C, solver=solver, max_iter=most, warn=False)
+        return solve_pbsc_a(DenseDesign(K), y, q, solver=solver, max_iter=most, warn=False)
+    return solve_pbsc_n(DenseDesign(K), y, q, C, solver=solver, max_iter=most, warn=False)
 
 
 def _descent(

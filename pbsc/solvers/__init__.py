@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
-    from pbsc.solvers._design import Design, Matrix
+    from pbsc.solvers._dense import DenseDesign, Matrix
+    from pbsc.solvers._design import Design
     from pbsc.solvers._entropy import divergence
     from pbsc.solvers._gram import design_from_sums
     from pbsc.solvers._relevance import (
@@ -16,7 +17,13 @@ if TYPE_CHECKING:
         solve_relevance,
     )
     from pbsc.solvers._solution import Solution
-    from pbsc.solvers._solve import solve_pbsc_a, solve_pbsc_n, warn_if_short
+    from pbsc.solvers._solve import (
+        solve_pbsc_a,
+        solve_pbsc_a_many,
+        solve_pbsc_n,
+        solve_pbsc_n_many,
+        warn_if_short,
+    )
     from pbsc.solvers._sums import NEGLIGIBLE_ROUNDING, rounding_gap
 
 __getattr__ = import_on_use(__name__)

@@ -1,94 +1,45 @@
-"""The matrix A = [1, K] of a problem, with its rows' weights."""
+"""What a solver knows of the matrix A = [1, K]: its size, its rows' weights, and its products."""
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pbsc._kernels.design import Products, narrow_copy
-from pbsc._parallel import checkpoint
 from pbsc._types import Floats, Indices
 
-Singles = NDArray[np.float32]
 
-
-class Matrix:
-    """[lead, K] and its float32 copy, shared by all folds and classes. `lead` defaults to ones."""
-
-    def __init__(self, K: Floats, lead: Floats | None = None) -> None:
-        self.K = np.ascontiguousarray(K, dtype=np.float64)
-        self.lead = np.ones(len(K)) if lead is None else np.ascontiguousarray(lead, np.float64)
-        self.narrow: Singles = narrow_copy(self.lead, self.K)
-
-
-class Design:
+class Design(ABC):
     """The part of a matrix that one fit sees: the rows of positive weight, and the voters' columns.
 
     Each row is scaled by the root of its share of the weight, so that a sum of squares is the
-    weighted mean. A design serves one thread at a time.
+    weighted mean. Column 0 is the intercept's. Products take a row for each problem, in float64.
     """
 
+    def __new__(cls, *arguments: Any, **options: Any) -> Any:
+        from pbsc.solvers._dense import DenseDesign  # until callers name it themselves
+
+        return super().__new__(DenseDesign if cls is Design else cls)
+
     def __init__(
-        self, matrix: Matrix | Floats, weights: Floats | None = None, voters: Indices | None = None
+        self, shape: tuple[int, int], weights: Floats | None, voters: Indices | None
     ) -> None:
-        self.matrix = matrix = matrix if isinstance(matrix, Matrix) else Matrix(matrix)
-        n_rows, n_columns = matrix.K.shape
-        weights = np.ones(n_rows) if weights is None else np.asarray(weights, dtype=np.float64)
-        voters = np.arange(n_columns) if voters is None else voters
+        weights = np.ones(shape[0]) if weights is None else np.asarray(weights, dtype=np.float64)
+        voters = np.arange(shape[1]) if voters is None else voters
         self.rows = np.flatnonzero(weights)
         self.columns = np.concatenate([[0], voters + 1]).astype(np.intp)
         self.scales = np.sqrt(weights[self.rows] / weights.sum())
         self.m, self.p = len(self.rows), len(self.columns)
-        self.products = Products(
-            matrix.lead, matrix.K, matrix.narrow, self.rows, self.columns, self.scales
-        )
         self.gram_error = 0.0  # the relative error in A^T A, if A only stands for summed rows
         self.cache: dict[str, Any] = {}  # what a solver learnt about A, for its next problem
 
     def target(self, y: Floats) -> Floats:
         """Return the labels of all the matrix's rows, cut and scaled like this design's rows."""
-        return self.scales * np.asarray(y, dtype=np.float64)[self.rows]
+        return self.scales * np.asarray(y, dtype=np.float64)[..., self.rows]
 
-    def blocks(self, columns: Indices | None = None) -> Iterator[Floats]:
-        """Yield copies of these columns of A in float64, a block of rows at a time."""
-        columns = np.arange(self.p) if columns is None else columns
-        for rows in self._row_slices(len(columns), len(columns)):
-            yield self.products.block(np.arange(self.m)[rows], columns)
+    @abstractmethod
+    def times(self, U: Floats) -> Floats:
+        """Return A u for each row u of U."""
 
-    def transposed(self) -> Floats:
-        """Return a copy of A^T."""
-        result, start = np.empty((self.p, self.m)), 0
-        for block in self.blocks():
-            result[:, start : start + len(block)] = block.T
-            start += len(block)
-        return result
-
-    def rough_times(self, X: Floats) -> Floats:
-        """Return A X, from float32."""
-        spread = np.zeros((self.matrix.narrow.shape[1], X.shape[1]), np.float32)
-        spread[self.columns] = X
-        result = np.empty((self.m, X.shape[1]))
-        for rows in self._row_slices(len(spread), X.shape[1]):
-            result[rows] = self._narrow_rows(rows) @ spread
-        result *= self.scales[:, None]
-        return result
-
-    def rough_transposed_times(self, V: Floats) -> Singles:
-        """Return A^T V, from float32."""
-        scaled = (V * self.scales[:, None]).astype(np.float32)
-        result = np.zeros((self.matrix.narrow.shape[1], V.shape[1]), np.float32)
-        for rows in self._row_slices(*result.shape):
-            result += self._narrow_rows(rows).T @ scaled[rows]
-        return result[self.columns]
-
-    def _row_slices(self, width: int, flops_an_entry: int) -> Iterator[slice]:
-        """Cut the rows so that a block is small, and its work short enough for Ctrl-C."""
-        step = max(16, int(min(2**21, 8e9 / flops_an_entry) / width))
-        for start in range(0, self.m, step):
-            checkpoint()
-            yield slice(start, start + step)
-
-    def _narrow_rows(self, rows: slice) -> Singles:
-        every_row = self.m == len(self.matrix.narrow)
-        return self.matrix.narrow[rows if every_row else self.rows[rows]]
+    @abstractmethod
+    def transposed_times(self, V: Floats) -> Floats:
+        """Return A^T v for each row v of V."""

@@ -9,7 +9,8 @@ from scipy.linalg.blas import dtrsv
 from pbsc._kernels.cholesky import add_gram, factor_panel, restore_lower
 from pbsc._parallel import checkpoint
 from pbsc._types import Floats
-from pbsc.solvers._design import Design, Matrix
+from pbsc.solvers._dense import Matrix
+from pbsc.solvers._design import Design
 
 _PANEL = 384
 _SUM_ROUNDING = 1e-15  # in one entry of a Gram matrix; the entries' errors add up like noise

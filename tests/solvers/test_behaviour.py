@@ -9,7 +9,7 @@ from naive.problems import KINDS, random_problem, zeta
 from sklearn.exceptions import ConvergenceWarning
 
 from pbsc._parallel import checkpoint, thread_map
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._gram import design_from_sums
 from pbsc.solvers._solve import solve_pbsc_a, solve_pbsc_n
 
@@ -28,7 +28,7 @@ every_solver = pytest.mark.parametrize(
 @every_solver
 def test_a_warm_start_saves_iterations_and_is_left_unchanged(learner, solver):
     K, y, weights = random_problem("smooth", seed=0, m=60)
-    design = Design(K, weights)
+    design = DenseDesign(K, weights)
     rough = solve(learner, design, y, 0.05, solver=solver, tol=1e-5)
     before = rough.weights.copy()
     cold = solve(learner, design, y, 0.05, solver=solver)
@@ -42,7 +42,7 @@ def test_a_warm_start_saves_iterations_and_is_left_unchanged(learner, solver):
 def test_stopping_short_warns(learner, solver):
     K, y, _ = random_problem("smooth", seed=0)
     with pytest.warns(ConvergenceWarning, match="after 1 iterations.*max_iter"):
-        solution = solve(learner, Design(K), y, 0.003, solver=solver, max_iter=1)
+        solution = solve(learner, DenseDesign(K), y, 0.003, solver=solver, max_iter=1)
     assert not solution.converged
 
 
@@ -51,21 +51,21 @@ def test_stopping_short_warns(learner, solver):
 def test_pbsc_n_converges_from_a_cold_start_for_every_c(kind, q):
     K, y, weights = random_problem(kind, seed=4, m=120)
     for C in 10.0 ** np.arange(-2, 6):
-        assert solve_pbsc_n(Design(K, weights), y, q, C).gap <= 1.01e-6 * C
+        assert solve_pbsc_n(DenseDesign(K, weights), y, q, C).gap <= 1.01e-6 * C
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_pbsc_a_converges_from_a_cold_start_for_every_q(kind):
     K, y, weights = random_problem(kind, seed=5, m=150)
     for q in 10.0 ** -np.arange(-2, 6):
-        assert solve_pbsc_a(Design(K, weights), y, q).gap <= 1e-6
+        assert solve_pbsc_a(DenseDesign(K, weights), y, q).gap <= 1e-6
 
 
 @every_solver
 @pytest.mark.parametrize("value", [0, 1, -0.3])
 def test_a_constant_matrix_learns_the_mean_label(learner, solver, value):
     y = np.array([1.0, 1, 1, -1])
-    solution = solve(learner, Design(np.full((4, 4), value)), y, 0.01, solver=solver)
+    solution = solve(learner, DenseDesign(np.full((4, 4), value)), y, 0.01, solver=solver)
     w = solution.weights
     assert (w[0] + value * w[1:].sum()) / 0.01 == pytest.approx(0.5, abs=2e-3)
 

@@ -6,7 +6,7 @@ from pbsc._kernels.descents import coordinate_pass
 from pbsc._parallel import checkpoint
 from pbsc._types import Floats
 from pbsc.solvers._box._problem import BoxProblem
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 
 _MOST_PASSES = 200_000
@@ -14,7 +14,12 @@ _PASSES_BETWEEN_GAPS = 10  # a gap costs as much as a pass
 
 
 def solve_by_coordinate_descent(
-    design: Design, y: Floats, q: float, tol: float, max_iter: int | None, start: Solution | None
+    design: DenseDesign,
+    y: Floats,
+    q: float,
+    tol: float,
+    max_iter: int | None,
+    start: Solution | None,
 ) -> Solution:
     """An iteration is one pass over all weights, in a new seeded order."""
     max_iter = max_iter or _MOST_PASSES

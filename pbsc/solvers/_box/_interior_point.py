@@ -8,7 +8,7 @@ import numpy as np
 
 from pbsc._types import Floats, Indices
 from pbsc.solvers._box._problem import BoxProblem
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._gram import ShiftedGram
 
 _USUAL_STEPS = 6
@@ -26,7 +26,7 @@ def doubtful_weights(problem: BoxProblem, pull: Floats) -> Indices:
     return np.flatnonzero(loose | (outward <= _CAUTION * error))
 
 
-def interior_point_flops(design: Design, n_weights: int) -> float:
+def interior_point_flops(design: DenseDesign, n_weights: int) -> float:
     """Estimate the cost in the gradient steps' flops, which are slower than a matrix product's."""
     step = n_weights**3 / 5 + 100 * n_weights**2 + 12 * design.m * design.p + 5e6
     return design.m * n_weights * (0.6 * n_weights + 100) + _USUAL_STEPS * step

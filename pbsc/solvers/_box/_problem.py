@@ -3,7 +3,7 @@
 import numpy as np
 
 from pbsc._types import Floats
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 
 _ROUNDING = 1e-15
@@ -13,7 +13,7 @@ class BoxProblem:
     """One problem, its current point `u`, and the best lower bound on its optimum so far."""
 
     def __init__(
-        self, design: Design, y: Floats, q: float, tol: float, start: Solution | None
+        self, design: DenseDesign, y: Floats, q: float, tol: float, start: Solution | None
     ) -> None:
         self.design, self.target, self.q, self.tol = design, design.target(y), q, tol
         self.bound = 1 / (design.p * q)

@@ -19,7 +19,7 @@ from pbsc.solvers._box._interior_point import (
 )
 from pbsc.solvers._box._problem import BoxProblem
 from pbsc.solvers._box._sketch import Sketch
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 
 _MOST_ITERATIONS = 100_000
@@ -28,7 +28,12 @@ _LEAST_SIGMA = 1e-13  # relative to |A|^2; below it float32 products are noise
 
 
 def solve_by_proximal_steps(
-    design: Design, y: Floats, q: float, tol: float, max_iter: int | None, start: Solution | None
+    design: DenseDesign,
+    y: Floats,
+    q: float,
+    tol: float,
+    max_iter: int | None,
+    start: Solution | None,
 ) -> Solution:
     max_iter = max_iter or _MOST_ITERATIONS
     problem = BoxProblem(design, y, q, tol, start)
@@ -92,6 +97,6 @@ def _verify(problem: BoxProblem, steps: BoxSteps, sketch: Sketch) -> None:
         problem.offer_dual(*problem.design.products.residual(z, shifted))
 
 
-def _useful_rank(design: Design) -> int:
+def _useful_rank(design: DenseDesign) -> int:
     """Past this rank a step's small factorisations cost more than its pass over A."""
     return min(design.m, design.p, int((4 * design.m * design.p) ** (1 / 3)))

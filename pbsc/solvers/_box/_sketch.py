@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg.blas import dtrsm
 
 from pbsc._types import Floats
-from pbsc.solvers._design import Design, Singles
+from pbsc.solvers._dense import DenseDesign, Singles
 
 _FIRST_RANK = 32
 
@@ -15,7 +15,7 @@ class Sketch:
     It holds no reference to its design, which caches it: a cycle would keep both in memory.
     """
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: DenseDesign) -> None:
         self.Q: Singles = np.empty((design.m, 0), np.float32)
         self.Bt: Singles = np.empty((design.p, 0), np.float32)
         self._unused_rows = np.random.default_rng(0).permutation(design.m)
@@ -25,7 +25,7 @@ class Sketch:
     def rank(self) -> int:
         return self.Q.shape[1]
 
-    def grow(self, design: Design, n_more: int) -> None:
+    def grow(self, design: DenseDesign, n_more: int) -> None:
         """Add directions: the remainder times some of its own rows, half a power iteration."""
         n_more = min(n_more, design.p - self.rank)
         sample, self._unused_rows = np.split(self._unused_rows, [n_more])

@@ -10,7 +10,7 @@ import numpy as np
 from pbsc._kernels.entropy_steps import hessian_times, line_search
 from pbsc._parallel import checkpoint
 from pbsc._types import Floats
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._entropy._preconditioner import (
     Inverse,
     approximate_inverse,
@@ -27,7 +27,7 @@ _STAGE_TOL = 1e-2
 
 
 def solve_by_dual_newton(
-    design: Design,
+    design: DenseDesign,
     y: Floats,
     q: float,
     C: float,
@@ -50,7 +50,7 @@ def solve_by_dual_newton(
 class _DualNewton:
     """The dual point b, and the primal point that goes with it."""
 
-    def __init__(self, design: Design, y: Floats, q: float, dual: Floats) -> None:
+    def __init__(self, design: DenseDesign, y: Floats, q: float, dual: Floats) -> None:
         self.design, self.target, self.q = design, design.target(y), q
         self.n_iter = 0
         self._inverse: Inverse | None = None

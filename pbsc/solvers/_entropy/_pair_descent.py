@@ -5,7 +5,7 @@ import numpy as np
 from pbsc._kernels.descents import pair_pass
 from pbsc._parallel import checkpoint
 from pbsc._types import Floats
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._entropy._problem import ROUNDING, divergence, log_mean_cosh, weights_of
 from pbsc.solvers._solution import Solution
 
@@ -14,7 +14,7 @@ _PASSES_BETWEEN_GAPS = 5
 
 
 def solve_by_pair_descent(
-    design: Design,
+    design: DenseDesign,
     y: Floats,
     q: float,
     C: float,

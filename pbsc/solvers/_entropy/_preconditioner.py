@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pbsc._types import Floats, Indices
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._gram import ShiftedGram
 
 Inverse = Callable[[Floats], Floats]
@@ -13,19 +13,19 @@ _COLUMNS_A_BLOCK = 256
 _FLOPS_BETWEEN_CHECKS = 1e10
 
 
-def is_exact(design: Design, n_columns: int) -> bool:
+def is_exact(design: DenseDesign, n_columns: int) -> bool:
     """Whether a sample this large costs about as much as all the columns, which then serve."""
     return n_columns >= design.p or 3 * n_columns >= design.m
 
 
-def building_flops(design: Design, n_columns: int) -> float:
+def building_flops(design: DenseDesign, n_columns: int) -> float:
     if is_exact(design, n_columns):
         n_columns = design.p
     size = min(n_columns, design.m)
     return design.m * n_columns * (size + 150) + size**3 / 3
 
 
-def approximate_inverse(design: Design, mass: Floats, ridge: float, n_columns: int) -> Inverse:
+def approximate_inverse(design: DenseDesign, mass: Floats, ridge: float, n_columns: int) -> Inverse:
     """Invert the sum over a sample of columns, drawn in proportion to their mass."""
     if is_exact(design, n_columns):
         # Columns this light change the matrix by less than a tenth of the ridge, all together.
@@ -49,7 +49,7 @@ def approximate_inverse(design: Design, mass: Floats, ridge: float, n_columns: i
     return lambda r: (r - sample @ small.solve(r @ sample)) / ridge
 
 
-def _dense_inverse(design: Design, columns: Indices, roots: Floats, ridge: float) -> Inverse:
+def _dense_inverse(design: DenseDesign, columns: Indices, roots: Floats, ridge: float) -> Inverse:
     rows = np.arange(design.m)
     parts = (slice(i, i + _COLUMNS_A_BLOCK) for i in range(0, len(columns), _COLUMNS_A_BLOCK))
     blocks = (design.products.block(rows, columns[part]) * roots[part] for part in parts)
