@@ -1,4 +1,4 @@
-"""Named data sets of matrices, strings, graphs, sets and vectors, with their credits."""
+"""Named data sets of matrices, strings, graphs, sets, vectors, series and records, with credits."""
 
 from typing import TYPE_CHECKING
 

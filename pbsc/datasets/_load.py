@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbsc.datasets._readers import READERS, Labelled
+from pbsc._advice import Argument, Message
+from pbsc.datasets._content import Content
+from pbsc.datasets._readers import READERS
 from pbsc.datasets._registry import SUPPLIED, Entry, entries
 
 File = str | os.PathLike[str]
@@ -22,17 +24,23 @@ class Dataset:
     ----------
     name : str
         The name that `load` knows it by.
-    kind : {"matrix", "string", "graph", "set", "vector"}
+    kind : {"matrix", "string", "graph", "set", "vector", "series", "record"}
         What `data` holds.
     data : ndarray or list
-        A square float64 matrix of similarities; a list of strings, networkx graphs or sets; or a
-        float64 array with a vector in each row.
+        A square float64 matrix of similarities; a float64 array with a vector in each row; or a
+        list of strings, networkx graphs, sets, series (arrays) or records (dicts).
     target : ndarray of shape (n_items,)
         The class of each item.
     credit : str
         Who made the data. Cite them when you publish.
     note : str
         What to know before trusting a result on it; empty if nothing.
+    ids : list of str or None
+        The name of each item, where the source gives one.
+    groups : ndarray or None
+        A group for each item, where related items should stay on one side of a split.
+    is_test : ndarray of bool or None
+        Which items are in the published test part, where there is one.
     """
 
     name: str
@@ -41,6 +49,9 @@ class Dataset:
     target: NDArray[Any]
     credit: str
     note: str = ""
+    ids: list[str] | None = None
+    groups: NDArray[Any] | None = None
+    is_test: NDArray[np.bool_] | None = None
 
     def __repr__(self) -> str:
         size = f"{len(self.target)} items, {len(np.unique(self.target))} classes"
@@ -82,16 +93,23 @@ def load(name: str, *, matrix: File | None = None, labels: File | None = None) -
     """
     entry = entry_of(name)
     if entry.reader == SUPPLIED:
-        data, target = _read_supplied(entry.name, matrix, labels)
+        content = _read_supplied(entry.name, matrix, labels)
     elif matrix is not None or labels is not None:
         raise ValueError(
-            f"{entry.name!r} has its own files: leave out matrix= and labels=, or read yours "
-            "with pbsc.io.read."
+            Message(
+                f"{entry.name!r} has its own files: leave out ",
+                Argument("matrix"),
+                " and ",
+                Argument("labels"),
+                ", or read yours with pbsc.io.read.",
+            )
         )
     else:
         paths = entry.source.fetch() if entry.source else []
-        data, target = READERS[entry.reader](*paths, **entry.options)
-    return Dataset(entry.name, entry.kind, data, target, entry.credit, entry.note)
+        content = Content(*READERS[entry.reader](*paths, **entry.options))
+    return Dataset(
+        entry.name, entry.kind, credit=entry.credit, note=entry.note, **content._asdict()
+    )
 
 
 def entry_of(name: str) -> Entry:
@@ -105,7 +123,7 @@ def entry_of(name: str) -> Entry:
     return entries()[key]
 
 
-def _read_supplied(name: str, matrix: File | None, labels: File | None) -> Labelled:
+def _read_supplied(name: str, matrix: File | None, labels: File | None) -> Content:
     if matrix is None:
         raise FileNotFoundError(
             f"No public copy of {name!r} is known, so you must supply its square matrix and its "
@@ -126,4 +144,4 @@ def _read_supplied(name: str, matrix: File | None, labels: File | None) -> Label
         )
     if content.target is None:
         raise ValueError(f"{matrix} holds no labels: pass labels=FILE too.")
-    return np.asarray(content.data, dtype=np.float64), np.asarray(content.target)
+    return Content(np.asarray(content.data, dtype=np.float64), np.asarray(content.target))

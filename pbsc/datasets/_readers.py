@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbsc._types import Floats
+from pbsc.datasets import _field_readers as fields
 from pbsc.datasets import _generators
+from pbsc.datasets._content import Content
 from pbsc.datasets._registry import bundled
 
 Labelled = tuple[Any, Any]
@@ -47,7 +49,13 @@ def _mat(path: Path) -> Labelled:
 def _tu(*paths: Path) -> Labelled:
     from pbsc.io import read_tu
 
-    return read_tu(paths[0].parent)
+    graphs, target = read_tu(paths[0].parent)
+    # The folder may hold attributes that this set does not list, and that nothing has checked.
+    if not any(path.name.endswith("_node_attributes.txt") for path in paths):
+        for graph in graphs:
+            for node in graph.nodes.values():
+                node.pop("attributes", None)
+    return graphs, target
 
 
 def _mushroom(path: Path) -> Labelled:
@@ -94,19 +102,27 @@ def _binary_waveform(n_items: int) -> Labelled:
     return data, (target == 0).astype(np.int64)
 
 
-READERS: dict[str, Callable[..., Labelled]] = {
+READERS: dict[str, Callable[..., Labelled | Content]] = {
+    "16s": fields.genes,
     "adult": _adult,
+    "banking77": fields.banking77,
+    "bbbp": fields.bbbp,
     "breast-cancer": _breast_cancer,
     "letter": _letter,
     "mat": _mat,
     "mnist": _mnist,
     "mushroom-sets": _mushroom_sets,
     "mushroom-vectors": lambda path: _encoded(*_mushroom(path)),
+    "peptides": fields.peptides,
     "promoters": lambda path: _last_column_as_strings(_rows(path)),
     "ringnorm": _generators.ringnorm,
+    "scop40": fields.scop40,
+    "series": fields.series,
     "sms": lambda path: _last_column_as_strings(_rows(path, "\t")),
     "splice": lambda: _last_column_as_strings(_rows(bundled("splice.csv"))[1:]),
+    "surnames": fields.surnames,
     "tic-tac-toe": lambda: _encoded(*_generators.tic_tac_toe()),
+    "titanic": fields.titanic,
     "tu": _tu,
     "waveform": _binary_waveform,
 }

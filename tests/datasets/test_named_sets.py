@@ -34,6 +34,25 @@ CLASS_SIZES = {
     "mnist-18": [1135, 974],
     "mnist-23": [1032, 1010],
     "mushroom-vectors": [4208, 3916],
+    "enzymes-attributes": [100] * 6,
+    "peptides": [1778, 1778],
+    "bbbp": [479, 1560],
+    "gunpoint": [100, 100],
+    "arrowhead": [81, 65, 65],
+    "italy-power-demand": [547, 549],
+    "osuleaf": [66, 84, 75, 97, 82, 38],
+    "japanese-vowels": [61, 65, 118, 74, 59, 54, 70, 80, 59],
+    "titanic": [549, 342],
+}
+MANY_CLASSES = {"banking77": 77, "surnames": 18, "scop40": 1960, "16s": 1184}
+TEST_PARTS = {
+    "banking77": 3080,
+    "peptides": 1424,
+    "gunpoint": 150,
+    "arrowhead": 175,
+    "italy-power-demand": 1029,
+    "osuleaf": 242,
+    "japanese-vowels": 370,
 }
 # Mean nodes and edges a graph, as the TU collection publishes them.
 GRAPH_SIZES = {
@@ -42,6 +61,7 @@ GRAPH_SIZES = {
     "nci1": (29.87, 32.30),
     "proteins": (39.06, 72.82),
     "enzymes": (32.63, 62.14),
+    "enzymes-attributes": (32.63, 62.14),
     "imdb-binary": (19.77, 96.53),
 }
 
@@ -53,7 +73,7 @@ def no_downloads(monkeypatch, tmp_path):
 
 
 def test_every_name_is_tested_here():
-    assert sorted(datasets.names()) == sorted([*BUILT_IN, *SUPPLIED, *CLASS_SIZES])
+    assert sorted(datasets.names()) == sorted([*BUILT_IN, *SUPPLIED, *CLASS_SIZES, *MANY_CLASSES])
 
 
 @pytest.mark.parametrize("name", CLASS_SIZES)
@@ -72,6 +92,44 @@ def test_real_sets_have_their_published_sizes(name, data_dir):
         assert loaded.data.dtype == np.float64
         assert loaded.data.flags.c_contiguous
         assert (loaded.data.shape[0] == loaded.data.shape[1]) == (loaded.kind == "matrix")
+
+
+@pytest.mark.parametrize("name", MANY_CLASSES)
+def test_sets_of_many_classes_have_their_sizes(name, data_dir):
+    loaded = datasets.load(name)
+    assert len(set(loaded.target)) == MANY_CLASSES[name]
+    assert len(loaded.data) == entries()[name].size == len(loaded.target)
+
+
+@pytest.mark.parametrize("name", TEST_PARTS)
+def test_the_published_test_part_is_marked(name, data_dir):
+    loaded = datasets.load(name)
+    assert loaded.is_test.sum() == TEST_PARTS[name]
+    assert set(loaded.target[loaded.is_test]) == set(loaded.target[~loaded.is_test])
+
+
+def test_domains_come_with_their_families(data_dir):
+    scop = datasets.load("scop40")
+    globin = scop.ids.index("d1dlwa_")
+    assert (scop.target[globin], scop.groups[globin]) == ("a.1.1", "a.1.1.1")
+
+
+def test_records_keep_their_types_and_gaps(data_dir):
+    passengers = datasets.load("titanic").data
+    assert (passengers[0]["Age"], passengers[0]["Sex"], passengers[0]["Cabin"]) == (
+        22,
+        "male",
+        None,
+    )
+    assert sum(row["Age"] is None for row in passengers) == 177
+    assert "Survived" not in passengers[0]
+
+
+def test_the_molecules_left_out_are_those_that_do_not_parse(data_dir):
+    chem = pytest.importorskip("rdkit.Chem")
+    lines = (data_dir / "molecules" / "BBBP.csv").read_text().splitlines()[1:]
+    smiles = [line.rpartition(",")[2] for line in lines]
+    assert datasets.load("bbbp").data == [one for one in smiles if chem.MolFromSmiles(one)]
 
 
 def test_first_items_are_the_files_first_lines(data_dir):
