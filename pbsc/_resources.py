@@ -10,28 +10,56 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+from pbsc._advice import Message
+
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+_CGROUPS = Path("/sys/fs/cgroup")
 _ALWAYS_FITS = 64 * 2**20
 
 
 def memory_limit() -> float:
-    """Return the bytes this process may use: the machine's, or its container's if fewer."""
-    limits = [float("inf")]
-    with contextlib.suppress(AttributeError, ValueError, OSError):
-        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
-    for path in _CGROUP_LIMITS:
-        with contextlib.suppress(OSError, ValueError):
-            limits.append(int(Path(path).read_text()))
-    return min(limits)
+    """Return the bytes this process may use: the machine's, or a container's or `ulimit`'s."""
+    import psutil
+
+    return min([psutil.virtual_memory().total, *_cgroup_limits(), *_ulimits()])
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """Containers set a limit at the root. Slurm and systemd set one on the way to our own group."""
+    groups = {Path()}
+    with contextlib.suppress(OSError):
+        for line in _OWN_CGROUPS.read_text().splitlines():
+            _, controllers, name = line.split(":", 2)
+            if not controllers or "memory" in controllers.split(","):
+                own = Path(name.lstrip("/"))
+                groups |= {own, *own.parents}
+    for group in groups:
+        for file in group / "memory.max", "memory" / group / "memory.limit_in_bytes":
+            with contextlib.suppress(OSError, ValueError):
+                yield int((_CGROUPS / file).read_text())
+
+
+def _ulimits() -> Iterator[int]:
+    """`ulimit -v` and `-d` also count what libraries and threads have mapped and never use."""
+    import psutil
+
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        used = process.memory_info()
+        for kind, mapped in (psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data):
+            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                yield max(limit - max(mapped - used.rss, 0), 0)
 
 
 def require_memory(n_bytes: float, what: str, way_out: str) -> None:
-    """Refuse `what` before it allocates more than the machine has."""
+    """Refuse `what` before it allocates more than the process may use. Both may be a `Message`."""
     if n_bytes > _ALWAYS_FITS and n_bytes > (limit := memory_limit()):
-        raise MemoryError(
-            f"{what} needs about {n_bytes / 2**30:,.1f} GiB, and this machine has "
-            f"{limit / 2**30:,.1f} GiB. {way_out}"
-        )
+        amounts = f" needs about {_size(n_bytes)}, and this process may use {_size(limit)}. "
+        raise MemoryError(Message(what, amounts, way_out))
+
+
+def _size(n_bytes: float) -> str:
+    return f"{n_bytes / 2**30:,.1f} GiB" if n_bytes >= 2**30 else f"{n_bytes / 2**20:,.0f} MiB"
 
 
 @functools.cache
@@ -44,22 +72,47 @@ def _blas_controller() -> ThreadpoolController:
 class _SharedLimit:
     """BLAS's thread count is global, so the first user sets it and the last restores it."""
 
-    lock = threading.Lock()
-    users = 0
-    limiter: Any = None
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.users: list[int] = []  # the thread of each
+        self.limiter: Any = None
+
+    def enter(self, thread: int) -> None:
+        with self.lock:
+            if not self.users:
+                self.limiter = _blas_controller().limit(limits=1, user_api="blas")
+            self.users.append(thread)
+
+    def leave(self, thread: int) -> None:
+        with self.lock:
+            self.users.remove(thread)
+            if not self.users:
+                self.limiter.restore_original_limits()
+
+    def continue_in_child(self) -> None:
+        """Only the thread that forked lives on, so the others will never leave."""
+        was_limited = bool(self.users)
+        self.users = [user for user in self.users if user == threading.get_ident()]
+        self.lock.release()
+        if was_limited and not self.users:
+            self.limiter.restore_original_limits()
+
+
+_limit = _SharedLimit()
+if hasattr(os, "register_at_fork"):
+    # A fork waits for the lock, or the child would inherit it held and the limit half set.
+    os.register_at_fork(
+        before=_limit.lock.acquire,
+        after_in_parent=_limit.lock.release,
+        after_in_child=_limit.continue_in_child,
+    )
 
 
 @contextlib.contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """Keep BLAS to one thread: `n_jobs` alone then decides how many cores are busy."""
-    with _SharedLimit.lock:
-        if _SharedLimit.users == 0:
-            _SharedLimit.limiter = _blas_controller().limit(limits=1, user_api="blas")
-        _SharedLimit.users += 1
+    _limit.enter(thread := threading.get_ident())
     try:
         yield
     finally:
-        with _SharedLimit.lock:
-            _SharedLimit.users -= 1
-            if _SharedLimit.users == 0:
-                _SharedLimit.limiter.restore_original_limits()
+        _limit.leave(thread)
