@@ -9,8 +9,7 @@ from scipy.linalg.blas import dtrsv
 from pbsc._kernels.cholesky import add_gram, factor_panel, restore_lower
 from pbsc._parallel import checkpoint
 from pbsc._types import Floats
-from pbsc.solvers._dense import Matrix
-from pbsc.solvers._design import Design
+from pbsc.solvers._dense import DenseDesign, Matrix
 
 _PANEL = 384
 _SUM_ROUNDING = 1e-15  # in one entry of a Gram matrix; the entries' errors add up like noise
@@ -58,7 +57,7 @@ class ShiftedGram:
         return True
 
 
-def design_from_sums(gram: Floats, moments: Floats) -> tuple[Design, Floats]:
+def design_from_sums(gram: Floats, moments: Floats) -> tuple[DenseDesign, Floats]:
     """Return a design of p + 1 rows, and its targets, with the loss of the rows that were summed.
 
     `gram` is the mean of a a^T (its upper triangle, which is overwritten), and each row of
@@ -72,6 +71,6 @@ def design_from_sums(gram: Floats, moments: Floats) -> tuple[Design, Floats]:
     constant = np.sqrt(np.maximum(1 - (targets**2).sum(axis=1), 0))
     stretch = np.sqrt(len(lower) + 1)  # a design takes the mean over its rows, not their sum
     rows = stretch * np.vstack([lower.T, np.zeros(len(lower))])
-    design = Design(Matrix(rows[:, 1:], rows[:, 0]))
+    design = DenseDesign(Matrix(rows[:, 1:], rows[:, 0]))
     design.gram_error = system.ridge + _SUM_ROUNDING * np.sqrt(design.p)
     return design, stretch * np.column_stack([targets, constant])

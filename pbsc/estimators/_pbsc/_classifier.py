@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
 
 from pbsc._advice import warn
 from pbsc._inputs import Source
@@ -14,9 +13,8 @@ from pbsc._learning import Task, Tuned, vote_probabilities
 from pbsc._settings import positive_values, require_choice, require_positive
 from pbsc._types import Floats
 from pbsc.estimators._pbsc._folds import FoldScorer, Setting, Trial, solve_batches
+from pbsc.estimators._pbsc._large import SELECTIONS, large_training
 from pbsc.estimators._pbsc._path import AUTO_C, AUTO_Q, search
-from pbsc.estimators._pbsc._prototypes import SELECTIONS
-from pbsc.estimators._pbsc._streaming import StreamedTraining
 from pbsc.estimators._pbsc._training import Batch, MatrixTraining, Training, stacked
 from pbsc.estimators._vote import VoteClassifier, mentions_auto
 from pbsc.solvers import (
@@ -89,13 +87,9 @@ class PBSCClassifier(VoteClassifier):
                 require_positive(getattr(self, name), name, whole=True)
 
     def _load(self, source: Source, task: Task, client: Any = None) -> Training:
-        if self.prototypes is None:
-            return MatrixTraining(source.whole(client), task, self.multiclass)
-        random = check_random_state(self.random_state)
-        chosen = SELECTIONS[self.prototype_selection](source, task, self.prototypes, random)
-        return StreamedTraining(
-            source, task, self.multiclass, chosen, random, client, self.n_jobs, self.verbose
-        )
+        choices = self.multiclass, self.prototypes, self.prototype_selection, self.solver
+        large = large_training(source, task, *choices, self.random_state, client, self.n_jobs)
+        return large or MatrixTraining(source.whole(client), task, self.multiclass)
 
     def _tune(self, K: Training, task: Task, comparing: bool) -> Tuned:
         qs, Cs = self._choices()

@@ -13,14 +13,15 @@ import numpy as np
 from numpy.random import RandomState
 from numpy.typing import NDArray
 
+from pbsc._advice import Argument, Message
 from pbsc._inputs import Comparer, Source, id_order, positions_counted_from, row_blocks
 from pbsc._kernels.cholesky import add_gram
 from pbsc._learning import ProblemGroup, Task, problem_groups
 from pbsc._parallel import cluster_map, thread_map
-from pbsc._progress import progress
+from pbsc._progress import stage
 from pbsc._resources import require_memory, single_threaded_blas
 from pbsc._types import Floats, Indices
-from pbsc.estimators._pbsc._prototypes import Prototypes
+from pbsc.estimators._pbsc._large._prototypes import Prototypes
 from pbsc.estimators._pbsc._training import SOLVER_BYTES, Batch, Training
 from pbsc.solvers import design_from_sums
 
@@ -97,7 +98,6 @@ class StreamedTraining(Training):
         random: RandomState,
         client: Any,
         n_jobs: int | None,
-        verbose: int,
     ) -> None:
         self.task, self.voters = task, prototypes.columns
         self.groups = problem_groups(task.y, task.n_classes, multiclass)
@@ -108,13 +108,21 @@ class StreamedTraining(Training):
         require_memory(
             self._bytes_needed(),
             f"Fitting with {len(self.voters):,} prototypes",
-            'Use fewer prototypes, fewer folds, or multiclass="ovr".',
+            Message(
+                "Lower ",
+                Argument("prototypes"),
+                " or ",
+                Argument("cv"),
+                ", or pass ",
+                Argument("multiclass", "ovr"),
+                ".",
+            ),
         )
         self._sums = sums = _Sums(*shape)
         if prototypes.known_block is not None:
             sums.add(self._part(prototypes.known_rows, None), prototypes.known_block, n_jobs)
         rows = np.delete(np.arange(len(task.y)), prototypes.known_rows)
-        with progress(str(source.similarity), len(rows), verbose) as advance:
+        with stage(f"Comparing with {len(self.voters):,} prototypes", len(rows)) as advance:
             for n_done in self._stream(source, rows, shape, client, n_jobs):
                 advance(n_done)
         self.magnitude = float(sums.magnitude) or 1.0

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import RandomState
 
+from pbsc._advice import Argument, Message
 from pbsc._inputs import Source, id_order, row_blocks
 from pbsc._kernels.cholesky import add_gram, restore_lower
 from pbsc._learning import Task
@@ -40,7 +41,7 @@ def choose_greedily(source: Source, task: Task, n: int, random: RandomState) -> 
     require_memory(
         32.0 * len(rows) * len(candidates),
         f"Choosing {n:,} prototypes greedily",
-        'Use fewer, or prototype_selection="random".',
+        Message("Use fewer, or pass ", Argument("prototype_selection", "random"), "."),
     )
     block = source.against(candidates)(source.row_inputs(rows, candidates))
     indicators = task.y[rows, None] == np.arange(task.n_classes)

@@ -9,7 +9,7 @@ from sklearn.model_selection import ShuffleSplit, StratifiedKFold
 
 from pbsc import PBSCA, PBSCN
 from pbsc._inputs import _matrix
-from pbsc.estimators._pbsc import _streaming
+from pbsc.estimators._pbsc._large import _streaming
 
 
 @pytest.fixture(autouse=True)
