@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from pbsc._advice import Argument, Message
 from pbsc._learning import Task, Tuned
-from pbsc._resources import require_memory
 from pbsc._settings import positive_values, require_choice
 from pbsc._types import Floats
 from pbsc.baselines._base import RivalClassifier
+from pbsc.baselines._machines import Machines, crammer_singer, l1_machine
 from pbsc.baselines._margin import (
     FoldData,
     Limits,
     binary_machines,
     costs_of,
-    fold_weights,
     search_costs,
     warn_if_short,
 )
-from pbsc.baselines._native import Machines, crammer_singer, l1_machine
-from pbsc.baselines._search import GridPoint, best_of, kept_if_room, span_of, untuned
+from pbsc.baselines._rows import CentredRows, rbf
+from pbsc.baselines._search import GridPoint, best_of, span_of, untuned
 
 _GAMMA_GRID = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)  # over the mean squared distance between rows
 _LIBLINEAR_ITERATIONS = 1000
@@ -103,8 +103,14 @@ class FeatureSVC(RivalClassifier):
         unusual = (self.penalty == "l1", self.kernel == "rbf", self.multiclass == "crammer_singer")
         if sum(unusual) > 1:
             raise ValueError(
-                'penalty="l1", kernel="rbf" and multiclass="crammer_singer" do not combine. '
-                "Use one of them at a time."
+                Message(
+                    Argument("penalty", "l1"),
+                    ", ",
+                    Argument("kernel", "rbf"),
+                    " and ",
+                    Argument("multiclass", "crammer_singer"),
+                    " do not combine. Use one of them at a time.",
+                )
             )
 
     def _tune(self, K: Floats, task: Task, comparing: bool) -> Tuned:
@@ -113,7 +119,10 @@ class FeatureSVC(RivalClassifier):
         gammas = self._gammas(K)
         if not self._needs_folds(comparing, grid, gammas) and grid:
             return untuned(C=grid[0], gamma=gammas[0])
-        return best_of(self._trials(K, task, grid, gammas), task)
+        rows = CentredRows(K)
+        tuned = best_of(self._trials(rows, task, grid, gammas))
+        tuned.settings["rows"] = rows  # their products would cost as much again
+        return tuned
 
     def _gammas(self, K: Floats) -> list[Any]:
         given = positive_values(self.gamma, "gamma")
@@ -122,11 +131,9 @@ class FeatureSVC(RivalClassifier):
         return given or [gamma / (2 * float(K.var(axis=0).sum()) or 1) for gamma in _GAMMA_GRID]
 
     def _trials(
-        self, K: Floats, task: Task, grid: list[float] | None, gammas: list[Any]
+        self, rows: CentredRows, task: Task, grid: list[float] | None, gammas: list[Any]
     ) -> Iterator[GridPoint]:
-        features = K - K.mean(axis=0)
-        products = _products(features) if self._on_libsvm else None
-        span = span_of(K)
+        span = span_of(rows.K)
 
         def solve(fold: FoldData, C: float) -> Machines:
             return self._solve(fold.matrix, fold.y, costs_of(fold.weights, C), span, final=False)
@@ -134,9 +141,7 @@ class FeatureSVC(RivalClassifier):
         for gamma in gammas:
             yield from search_costs(
                 solve,
-                _feature_folds(K, task)
-                if products is None
-                else _kernel_folds(features, products, task, gamma),
+                rows.kernel_folds(task, gamma) if self._on_libsvm else rows.feature_folds(task),
                 grid,
                 task,
                 multiclass=self._scheme,
@@ -147,16 +152,14 @@ class FeatureSVC(RivalClassifier):
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
         self.C_, self.gamma_ = tuned.settings["C"], tuned.settings.get("gamma")
-        # Centring leaves the SVM as it is, and saves the digits of libsvm's float32 cache.
-        centre = K.mean(axis=0)
-        features = K - centre
-        matrix = _kernel(_products(features), self.gamma_) if self._on_libsvm else features
+        rows: CentredRows = tuned.settings.get("rows") or CentredRows(K)
+        matrix = rows.kernel(self.gamma_) if self._on_libsvm else rows.features
         machines = self._solve(matrix, task.y, costs_of(task.weights, self.C_), span_of(K), True)
         warn_if_short(machines, self.C_, type(self).__name__)
         self.n_iter_ = machines.n_iter
         if self.gamma_ is None:
-            coef = machines.coef @ features if self._on_libsvm else machines.coef
-            self._keep(coef, machines.intercept - coef @ centre)
+            coef = machines.coef @ rows.features if self._on_libsvm else machines.coef
+            self._keep(coef, machines.intercept - coef @ rows.centre)
         else:
             self._keep(machines.coef, machines.intercept)
             self.support_vectors_, self.support_ = K[self.support_], np.arange(K.shape[1])
@@ -189,54 +192,5 @@ class FeatureSVC(RivalClassifier):
     def _votes(self, K: Floats) -> Floats:
         if self.gamma_ is not None:
             rows = self.support_vectors_
-            K = _rbf(K @ rows.T, (K**2).sum(axis=1), (rows**2).sum(axis=1), self.gamma_)
+            K = rbf(K @ rows.T, (K**2).sum(axis=1), (rows**2).sum(axis=1), self.gamma_)
         return super()._votes(K)
-
-
-def _products(features: Floats) -> Floats:
-    require_memory(
-        16 * len(features) ** 2 + 2 * features.nbytes,
-        f"FeatureSVC on {len(features):,} items",
-        'Use penalty="l1", which needs no matrix of products, or fewer items.',
-    )
-    return features @ features.T
-
-
-def _kernel(products: Floats, gamma: float | None) -> Floats:
-    norms = products.diagonal()
-    return products if gamma is None else _rbf(products, norms, norms, gamma)
-
-
-def _rbf(products: Floats, row_norms: Floats, column_norms: Floats, gamma: float) -> Floats:
-    result = 2 * products
-    result -= np.add.outer(row_norms, column_norms)
-    result *= gamma
-    return np.exp(result, out=result)
-
-
-def _kernel_folds(
-    features: Floats, products: Floats, task: Task, gamma: float | None
-) -> Callable[[int], FoldData]:
-    """Return each fold's kernel: the products of all rows, less the held-out items' columns."""
-    shared = None if task.square else _kernel(products, gamma)
-
-    def make(index: int) -> FoldData:
-        train, held = task.folds[index]
-        gram = shared
-        if gram is None:
-            absent = np.delete(features, train, axis=1)
-            gram = absent @ absent.T
-            gram = _kernel(np.subtract(products, gram, out=gram), gamma)
-        return FoldData(gram, task.y, fold_weights(task, train), gram[held])
-
-    return kept_if_room(make, [products.nbytes] * len(task.folds))
-
-
-def _feature_folds(K: Floats, task: Task) -> Callable[[int], FoldData]:
-    def make(index: int) -> FoldData:
-        train, _ = fold = task.folds[index]
-        features, held = task.split(K, fold)
-        centre = features.mean(axis=0)
-        return FoldData(features - centre, task.y[train], task.weights[train], held - centre)
-
-    return make

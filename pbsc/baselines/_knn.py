@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from pbsc._advice import Argument, Message
 from pbsc._learning import Fold, Task, Tuned
+from pbsc._learning._fold_loop import FoldScores
 from pbsc._parallel import thread_map
 from pbsc._settings import positive_values, require_choice
 from pbsc._types import Floats, Indices
@@ -83,8 +85,10 @@ class SimilarityKNN(RivalClassifier):
         found = thread_map(neighbours, task.folds, self.n_jobs)
         nearest, similarities = (np.concatenate(parts) for parts in zip(*found, strict=True))
         scores = self._shares(task.y[nearest], task.weights[nearest], similarities, counts)
-        trials = (GridPoint({"n_neighbors": k}, s) for k, s in zip(grid, scores, strict=True))
-        return best_of(trials, task)
+        return best_of(
+            GridPoint({"n_neighbors": k}, FoldScores(task, task.held_out, s.reshape(len(s), -1)))
+            for k, s in zip(grid, scores, strict=True)
+        )
 
     def _given_counts(self, n_items: int) -> list[int] | None:
         values = positive_values(self.n_neighbors, "n_neighbors")
@@ -92,8 +96,11 @@ class SimilarityKNN(RivalClassifier):
             return None
         if not all(k.is_integer() for k in values) or values[0] > n_items:
             raise ValueError(
-                f"n_neighbors={self.n_neighbors!r} is not valid. Use whole numbers from 1 to "
-                f'{n_items}, the number of training items, or "auto".'
+                Message(
+                    Argument("n_neighbors", self.n_neighbors),
+                    f" is not valid. Use whole numbers from 1 to {n_items}, the number of "
+                    'training items, or "auto".',
+                )
             )
         return [int(k) for k in values if k <= n_items]
 

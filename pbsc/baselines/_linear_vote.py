@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from pbsc._learning import Task, Tuned, problem_groups
+from pbsc._learning._fold_loop import score_folds
 from pbsc._types import Floats
 from pbsc.baselines._base import RivalClassifier
-from pbsc.baselines._margin import fold_weights
 from pbsc.baselines._search import GridPoint, best_of, untuned
 
 _ROUNDING = 1e-13  # of the total weight: a smaller sum has no sign
@@ -55,12 +55,14 @@ class LinearVote(RivalClassifier):
     def _tune(self, K: Floats, task: Task, comparing: bool) -> Tuned:
         if not self._needs_folds(comparing):
             return untuned()
-        votes = []
-        for train, held in task.folds:
-            coef, intercept = self._solve(K, task, fold_weights(task, train))
-            votes.append(K[held] @ coef.T + intercept)
-        rounded = np.concatenate(votes).round(_DECIMALS)
-        return best_of([GridPoint.of_votes({}, rounded, task, self.multiclass)], task)
+
+        def vote(index: int) -> Floats:
+            train, held = task.folds[index]
+            weights = task.weights * np.bincount(train, minlength=len(task.y))
+            coef, intercept = self._solve(K, task, weights)
+            return (K[held] @ coef.T + intercept).round(_DECIMALS)
+
+        return best_of([GridPoint({}, score_folds(task, vote, self.n_jobs, self.multiclass))])
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
         self._keep(*self._solve(K, task, task.weights))

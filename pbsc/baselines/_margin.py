@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from pbsc._advice import warn
+from pbsc._advice import Argument, Learner, Message, warn
 from pbsc._learning import Task, problem_groups
+from pbsc._learning._fold_loop import score_folds
 from pbsc._parallel import thread_map
 from pbsc._settings import require_choice, require_positive
 from pbsc._types import Floats, Indices
-from pbsc.baselines._native import Machines, libsvm, stack
+from pbsc.baselines._machines import Machines, libsvm, stack
 from pbsc.baselines._repair import REPAIRS, Repaired, require_square, symmetrised
 from pbsc.baselines._search import C_GRID, GridPoint, kept_if_room, span_of, walk
 
+_STRIP = 32  # rows that stay in the cache
 _HARD_MARGIN = 1e8  # stands for C = inf, with which an indefinite kernel overflows
 
 
@@ -29,9 +31,13 @@ class FoldData:
     held: Floats  # the held-out rows, with the columns of `matrix`
 
 
-def fold_weights(task: Task, train: Indices) -> Floats:
-    """Return a weight for every row of the task: 0 outside `train`."""
-    return task.weights * np.bincount(train, minlength=len(task.y))
+def block_of(K: Floats, rows: Indices, columns: Indices) -> Floats:
+    """Return `K[np.ix_(rows, columns)]`, in half its time."""
+    block = np.empty((len(rows), len(columns)))
+    for start in range(0, len(rows), _STRIP):
+        strip = slice(start, start + _STRIP)
+        K[rows[strip]].take(columns, axis=1, out=block[strip], mode="clip")
+    return block
 
 
 @dataclass(frozen=True)
@@ -93,23 +99,21 @@ def search_costs(
     """Score rising values of C on every fold. Without a grid, `C_GRID` times `unit` is walked."""
     latest: dict[int, tuple[Machines, Floats]] = {}
 
-    def advance(index: int, C: float) -> tuple[Machines, Floats]:
-        if index not in latest or not latest[index][0].settled:
-            data = fold_data(index)
-            machines = solve(data, C)
-            latest[index] = machines, machines.votes(data.held)
-        return latest[index]
-
     def trial(C: float) -> GridPoint:
-        fits = thread_map(lambda index: advance(index, C), range(len(task.folds)), n_jobs)
-        votes = np.concatenate([votes for _, votes in fits])
-        return GridPoint.of_votes(
+        def vote(index: int) -> Floats:
+            if index not in latest or not latest[index][0].settled:
+                data = fold_data(index)
+                machines = solve(data, C)
+                latest[index] = machines, machines.votes(data.held)
+            return latest[index][1]
+
+        held_out = score_folds(task, vote, n_jobs, multiclass)
+        fits = [machines for machines, _ in latest.values()]
+        return GridPoint(
             {**settings, "C": C},
-            votes,
-            task,
-            multiclass,
-            settled=all(machines.settled for machines, _ in fits),
-            capped=2 * sum(machines.capped for machines, _ in fits) > len(fits),
+            held_out,
+            settled=all(machines.settled for machines in fits),
+            capped=2 * sum(machines.capped for machines in fits) > len(fits),
         )
 
     return walk(map(trial, grid or [unit * C for C in C_GRID]), task, stop_early=grid is None)
@@ -121,14 +125,11 @@ def repaired_folds(K: Floats, task: Task, repair: str, name: str) -> Callable[[i
 
     def make(index: int) -> FoldData:
         train, held = task.folds[index]
-        if repair == "none":
-            return FoldData(S, task.y, fold_weights(task, train), K[held])
-        kernel = REPAIRS[repair](S[np.ix_(train, train)])
-        rows = kernel.rows(K[np.ix_(held, train)])
+        kernel = REPAIRS[repair](block_of(S, train, train))
+        rows = kernel.rows(block_of(K, held, train))
         return FoldData(kernel.gram, task.y[train], task.weights[train], rows)
 
-    sizes = [K[0].nbytes * len(held) if repair == "none" else K.nbytes for _, held in task.folds]
-    return kept_if_room(make, sizes)
+    return kept_if_room(make, [K.nbytes] * len(task.folds))
 
 
 def cost_unit(K: Floats, repair: str) -> float:
@@ -150,14 +151,15 @@ def _before_repair(K: Floats, task: Task, repair: str, name: str, announce: bool
 def warn_if_short(machines: Machines, C: float, name: str) -> None:
     """Say so if the final fit is not the solution that was asked for."""
     if np.isinf(C) and not machines.settled:
-        message = (
-            f"{name} found no hard margin: the classes overlap, or the kernel is indefinite. "
-            "Use a finite C."
-        )
+        what = " found no hard margin: the classes overlap, or the kernel is indefinite."
+        message = Message(Learner(name), what, " Use a finite ", Argument("C"), ".")
     elif machines.capped:
-        message = (
-            f"{name} stopped at its cap of {machines.n_iter:,} iterations, with C={C:g}. "
-            "Lower C or raise max_iter."
+        message = Message(
+            Learner(name),
+            f" stopped at its cap of {machines.n_iter:,} iterations, with C={C:g}. Lower C or "
+            "raise ",
+            Argument("max_iter"),
+            ".",
         )
     else:
         return

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pbsc._advice import Argument, Learner, Message, Phrase, warn
 from pbsc._learning import Task
 from pbsc._resources import require_memory
 from pbsc._types import Floats
@@ -33,8 +34,14 @@ class Repaired:
 def require_square(task: Task, name: str) -> None:
     if not task.square:
         raise ValueError(
-            f'{name} compares the training items with each other, so similarity="features" does '
-            "not suit it. Pass the square matrix of the training items, or use FeatureSVC."
+            Message(
+                Learner(name),
+                " compares the training items with each other, so ",
+                Argument("similarity", "features"),
+                " does not suit it. Pass the square matrix of the training items, or use ",
+                Learner("FeatureSVC"),
+                ".",
+            )
         )
 
 
@@ -46,9 +53,17 @@ def symmetrised(K: Floats, name: str, announce: bool) -> Floats:
         return K
     if announce and gap > _ROUNDING * max(K.max(), -K.min()):
         warn(
-            f"The matrix is asymmetric (by up to {gap:.3g}), so {name} symmetrises it and trains "
-            "on (K + K.T) / 2. Test rows are known one way only, and are used as they are. "
-            "PBSCA and FeatureSVC take an asymmetric matrix as it is.",
+            Message(
+                f"The matrix is asymmetric (by up to {gap:.3g}), so ",
+                Learner(name),
+                " symmetrises it and trains on ",
+                Phrase("(K + K.T) / 2", "the mean of it and its transpose"),
+                ". Test rows are known one way only, and are used as they are. ",
+                Learner("PBSCA"),
+                " and ",
+                Learner("FeatureSVC"),
+                " take an asymmetric matrix as it is.",
+            )
         )
     return (K + K.T) / 2
 
@@ -58,7 +73,7 @@ def eigenpairs(S: Floats) -> tuple[Floats, Floats]:
     require_memory(
         _EIGEN_COPIES * S.nbytes,
         f"The spectrum of a {len(S):,} x {len(S):,} matrix",
-        'Use fewer items, or SimilaritySVC with repair="none".',
+        Message("Use fewer items, or ", Learner("SimilaritySVC"), " with no repair."),
     )
     # numpy's eigh releases the GIL, which threads and Ctrl-C both need.
     return interruptible(lambda: np.linalg.eigh(S), S.size)

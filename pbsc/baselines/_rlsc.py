@@ -8,6 +8,7 @@ import numpy as np
 from scipy import linalg
 
 from pbsc._learning import Fold, Task, Tuned, problem_groups
+from pbsc._learning._fold_loop import FoldScores
 from pbsc._parallel import checkpoint, thread_map
 from pbsc._settings import positive_values
 from pbsc._types import Floats, Indices
@@ -68,7 +69,7 @@ class RLSC(RivalClassifier):
         span = span_of(K)
         alphas = given[::-1] if given else [10.0 ** round(np.log10(span / C)) for C in C_GRID]
         # No early stop: on an indefinite matrix the error turns at every negative eigenvalue.
-        tuned = best_of(self._trials(K, task, ridge, alphas), task)
+        tuned = best_of(self._trials(K, task, ridge, alphas))
         # The final weights cost one product now, and a new factorisation later.
         tuned.settings["coef"] = ridge.coef(tuned.settings["alpha"])
         return tuned
@@ -84,7 +85,9 @@ class RLSC(RivalClassifier):
         for alpha in alphas:
             coefs = ridge.fold_coefs(alpha, [absent for absent, _ in folds], self.n_jobs)
             votes = [rows @ coef.T for (_, rows), coef in zip(folds, coefs, strict=True)]
-            yield GridPoint.of_votes({"alpha": alpha}, np.concatenate(votes), task, "ovr")
+            yield GridPoint(
+                {"alpha": alpha}, FoldScores(task, task.held_out, np.concatenate(votes))
+            )
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
         self.alpha_ = tuned.settings["alpha"]

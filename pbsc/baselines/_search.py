@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from pbsc._learning import Task, Tuned, class_margins, class_scores, winners
+from pbsc._learning import Task, Tuned
+from pbsc._learning._fold_loop import FoldScores
 from pbsc._resources import memory_limit
 from pbsc._types import Floats
 
@@ -23,22 +24,9 @@ class GridPoint:
     """One choice of settings, scored out of fold."""
 
     settings: dict[str, Any]
-    scores: Floats  # for the rows of `task.held_out`
+    held_out: FoldScores
     settled: bool = False  # every later value of the grid gives this same model
     capped: bool | None = None  # whether an iterative solver ran out of iterations on most folds
-    margins: Floats | None = None  # to calibrate on, if not `scores`
-
-    @classmethod
-    def of_votes(
-        cls, settings: dict[str, Any], votes: Floats, task: Task, multiclass: str, **status: bool
-    ) -> Self:
-        """Return the trial whose out-of-fold votes these are, with a column for each problem."""
-        if not task.n_classes:
-            return cls(settings, votes[:, 0], margins=None, **status)
-        margins = class_margins(votes, task.n_classes, multiclass)
-        return cls(
-            settings, class_scores(votes, task.n_classes, multiclass), margins=margins, **status
-        )
 
 
 def span_of(K: Floats) -> float:
@@ -53,10 +41,10 @@ def span_of(K: Floats) -> float:
 def walk(trials: Iterable[GridPoint], task: Task, stop_early: bool) -> Iterator[GridPoint]:
     """Pass on lazily computed trials, until the model stops changing or the score has turned."""
     best, worse_in_a_row = np.inf, 0
-    guessing = _losses(_constant_scores(task), task)[0]
+    guessing = _error_of_guessing(task)
     for trial in trials:
         yield trial
-        loss, standard_error = _losses(trial.scores, task)
+        loss, standard_error = trial.held_out.error, trial.held_out.standard_error
         improved = loss < best
         worse_in_a_row = worse_in_a_row + 1 if loss > best else 0
         best = min(best, loss)
@@ -66,18 +54,17 @@ def walk(trials: Iterable[GridPoint], task: Task, stop_early: bool) -> Iterator[
             return
 
 
-def best_of(trials: Iterable[GridPoint], task: Task) -> Tuned:
+def best_of(trials: Iterable[GridPoint]) -> Tuned:
     """Return the trial of least error, or squared error. Of equals, the first is the simplest."""
     best = Tuned(np.inf, {})
     table: dict[str, list[Any]] = {}
     for trial in trials:
-        loss = _losses(trial.scores, task)[0]
+        loss = trial.held_out.error
         status = {} if trial.capped is None else {"capped": trial.capped}
         for name, value in {**trial.settings, "loss": loss, **status}.items():
             table.setdefault(name, []).append(value)
         if best.scores is None or loss < best.loss:
-            scores = trial.scores if trial.margins is None else trial.margins
-            best = Tuned(loss, trial.settings, scores, results=table)
+            best = Tuned(loss, trial.settings, trial.held_out.margins, results=table)
     return best
 
 
@@ -101,16 +88,11 @@ def kept_if_room(make: Callable[[int], T], sizes: Sequence[float]) -> Callable[[
     return get
 
 
-def _losses(scores: Floats, task: Task) -> tuple[float, float]:
-    """Return the weighted mean loss of out-of-fold scores, and its standard error."""
-    y, weights = task.y[task.held_out], task.weights[task.held_out]
-    losses = winners(scores) != y if task.n_classes else (scores - y) ** 2
-    total = weights.sum() or 1.0
-    mean = weights @ losses / total
-    return float(mean), float(np.linalg.norm(weights * (losses - mean)) / total)
-
-
-def _constant_scores(task: Task) -> Floats:
+def _error_of_guessing(task: Task) -> float:
+    """Return the held-out error of always answering the largest class, or the mean."""
     if not task.n_classes:
-        return np.full(len(task.held_out), np.average(task.y, weights=task.weights))
-    return np.tile(np.bincount(task.y, task.weights), (len(task.held_out), 1))
+        votes = np.array([np.average(task.y, weights=task.weights)])
+    else:
+        sizes = np.bincount(task.y, task.weights, task.n_classes)
+        votes = np.diff(sizes) if task.n_classes == 2 else sizes
+    return FoldScores(task, task.held_out, np.tile(votes, (len(task.held_out), 1))).error

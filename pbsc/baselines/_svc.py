@@ -6,6 +6,7 @@ from pbsc._learning import Task, Tuned
 from pbsc._settings import positive_values
 from pbsc._types import Floats
 from pbsc.baselines._base import RivalClassifier
+from pbsc.baselines._machines import Machines
 from pbsc.baselines._margin import (
     Limits,
     binary_machines,
@@ -16,7 +17,6 @@ from pbsc.baselines._margin import (
     search_costs,
     warn_if_short,
 )
-from pbsc.baselines._native import Machines
 from pbsc.baselines._search import best_of, untuned
 
 
@@ -91,7 +91,7 @@ class SimilaritySVC(RivalClassifier):
             n_jobs=self.n_jobs,
             unit=cost_unit(K, self.repair),
         )
-        return best_of(trials, task)
+        return best_of(trials)
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
         self.C_ = tuned.settings["C"]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pbsc._advice import Argument, Message
 from pbsc._learning import SimilarityRegressor, Task, Tuned
 from pbsc._settings import positive_values
 from pbsc._types import Floats
@@ -88,7 +89,7 @@ class SimilaritySVR(SimilarityRegressor):
                 epsilon=epsilon,
             )
 
-        return best_of(itertools.chain.from_iterable(map(path, epsilons)), task)
+        return best_of(itertools.chain.from_iterable(map(path, epsilons)))
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
         self.C_, self.epsilon_ = tuned.settings["C"], tuned.settings["epsilon"]
@@ -122,8 +123,6 @@ def _epsilons(epsilon: Any, spread: float) -> list[float]:
     if not values or not all(
         isinstance(x, numbers.Real) and 0 <= float(x) < np.inf for x in values
     ):
-        raise ValueError(
-            f"epsilon={epsilon!r} is not valid. Use a number of 0 or more, a list of them, or "
-            '"auto".'
-        )
+        advice = ' is not valid. Use a number of 0 or more, a list of them, or "auto".'
+        raise ValueError(Message(Argument("epsilon", epsilon), advice))
     return sorted({float(x) for x in values}, reverse=True)

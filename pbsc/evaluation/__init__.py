@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING
 from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
+    from pbsc.evaluation._evaluate import Evaluation, evaluate
     from pbsc.evaluation._protocol import (
+        CLASSIFIERS,
         MAX_ITEMS,
+        REGRESSORS,
         Diagnostics,
-        Evaluation,
         MethodResult,
         SignTest,
         build_methods,
         diagnose,
-        evaluate,
         is_continuous,
         method_names,
         real_targets,

@@ -177,7 +177,7 @@ def test_a_long_solve_can_be_abandoned():
         (SimilaritySVC(probability="yes"), "probability="),
         (SimilaritySVC(similarity="features"), "use FeatureSVC"),
         (SimilaritySVR(epsilon=-1), "epsilon=-1"),
-        (SimilaritySVR(epsilon="wide"), "epsilon='wide'"),
+        (SimilaritySVR(epsilon="wide"), 'epsilon="wide"'),
         (FeatureSVC(penalty="l1", kernel="rbf"), "do not combine"),
         (FeatureSVC(gamma=0), "gamma=0"),
         (SimilarityKNN(n_neighbors=1.5), "whole numbers"),

@@ -7,9 +7,8 @@ import numpy as np
 from scipy.special import log_expit
 from sklearn.exceptions import ConvergenceWarning
 
-from pbsc._advice import warn
+from pbsc._advice import Argument, Learner, Message, warn
 from pbsc._learning import (
-    Fold,
     SimilarityClassifier,
     SimilarityEstimator,
     SimilarityRegressor,
@@ -17,8 +16,8 @@ from pbsc._learning import (
     Tuned,
     probabilities,
     problem_groups,
-    winners,
 )
+from pbsc._learning._fold_loop import score_folds
 from pbsc._parallel import thread_map
 from pbsc._resources import single_threaded_blas
 from pbsc._settings import require_positive
@@ -42,26 +41,30 @@ class _RelevanceMachine(SimilarityEstimator):
         if not comparing:
             return Tuned(np.nan, {})
 
-        def losses(fold: Fold) -> Floats:
-            (train, held), (block, rows) = fold, task.split(K, fold)
+        def vote(index: int) -> Floats:
+            train, _ = fold = task.folds[index]
+            block, rows = task.split(K, fold)
             twin = type(self)(**self.get_params(deep=False))
             twin._learn(block, task.y[train], task.weights[train], task)
-            scores = twin._decide(rows[:, twin.support_])
-            y = task.y[held]
-            return winners(scores) != y if task.n_classes else (scores - y) ** 2
+            return twin._decide(rows[:, twin.support_])
 
-        found = np.concatenate(thread_map(losses, task.folds, self.n_jobs))
-        weights = task.weights[task.held_out]
-        loss = float(weights @ found / (weights.sum() or 1))
-        return Tuned(loss, {}, results={"loss": [loss]})
+        held_out = score_folds(task, vote, self.n_jobs)
+        return Tuned(held_out.error, {}, results={"loss": [held_out.error]})
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
         solutions = self._learn(K, task.y, task.weights, task)
         self.n_iter_ = max(len(solution.evidence) - 1 for solution in solutions)
         if not all(solution.converged for solution in solutions):
             warn(
-                f"{type(self).__name__} stopped after max_iter={self.max_iter} rounds, with the "
-                "evidence still rising. Raise max_iter or tol.",
+                Message(
+                    Learner(type(self).__name__),
+                    f" stopped after max_iter={self.max_iter} rounds, with the evidence still "
+                    "rising. Raise ",
+                    Argument("max_iter"),
+                    " or ",
+                    Argument("tol"),
+                    ".",
+                ),
                 ConvergenceWarning,
             )
 

@@ -12,18 +12,23 @@ if TYPE_CHECKING:
         some_of,
         square_sample,
     )
-    from pbsc.evaluation._protocol._evaluate import (
-        evaluate,
+    from pbsc.evaluation._protocol._feeds import ProtocolData
+    from pbsc.evaluation._protocol._methods import (
+        CLASSIFIERS,
+        REGRESSORS,
+        build_methods,
+        method_names,
+    )
+    from pbsc.evaluation._protocol._plan import (
         is_continuous,
         make_plan,
         real_targets,
         run_plan,
+        sample_to_draw,
         seed_of,
     )
-    from pbsc.evaluation._protocol._feeds import ProtocolData
-    from pbsc.evaluation._protocol._methods import build_methods, method_names
     from pbsc.evaluation._protocol._results import (
-        Evaluation,
+        Comparison,
         MethodResult,
         describe_settings,
         usual_settings,

@@ -116,19 +116,8 @@ def describe_settings(settings: dict[str, Any]) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
-    """What `evaluate` returns. It prints as a table.
-
-    Attributes
-    ----------
-    methods : a `MethodResult` for each method's name.
-    partitions : the (train, test) positions, which all methods shared.
-    target : each item's label, in the order of X's rows.
-    classes : the sorted labels; None in regression.
-    folds, seed : the number of folds asked for, and the seed that gives these results again.
-    warnings : each distinct warning, with the methods that raised it.
-    title : the name of the data, if one was given.
-    """
+class Comparison:
+    """The figures of an `Evaluation`, which is all that its plots and its page need."""
 
     methods: dict[str, MethodResult]
     partitions: list[Partition]
@@ -177,12 +166,6 @@ class Evaluation:
     def to_json(self) -> str:
         """Return `to_dict()` as strictly valid JSON."""
         return _text.to_json(self.to_dict())
-
-    def to_html(self) -> str:
-        """Return a self-contained page with the table and the plots. It needs matplotlib."""
-        from pbsc.evaluation._reports import page
-
-        return page(self)
 
     def __repr__(self) -> str:
         heading = f"{self.title}: {self._heading()}" if self.title else self._heading()

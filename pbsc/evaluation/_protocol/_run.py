@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from pbsc._learning import Fold, make_folds
+from pbsc._learning import Fold, Task, make_folds, problem_signs
+from pbsc._learning._fold_loop import score_folds
 from pbsc._resources import single_threaded_blas
 from pbsc._types import Floats, Indices
 from pbsc.evaluation._protocol._feeds import Feed, PairValues
@@ -96,7 +97,7 @@ def _fit_foreign(
     model.set_params(**{name: seed for name in unset if name.split("__")[-1] == "random_state"})
     tables = feed.tables
     if len(tables) > 1:
-        tables = [min(tables, key=lambda table: _fold_loss(model, table, plan, train, folds))]
+        tables = [min(tables, key=lambda table: _fold_error(model, table, plan, train, folds))]
     if "cv" in unset:
         model.set_params(cv=folds)
     if not tables:
@@ -107,16 +108,23 @@ def _fit_foreign(
     return X_test, tables[0].label if tables else ""
 
 
-def _fold_loss(
+def _fold_error(
     model: Any, table: PairValues, plan: Plan, train: Indices, folds: list[Fold]
 ) -> float:
-    total = 0.0
-    for inside, outside in folds:
-        fitted, held = train[inside], train[outside]
+    n_classes = 0 if plan.classes is None else len(plan.classes)
+
+    def vote(index: int) -> Floats:
+        fitted, held = (train[part] for part in folds[index])
         twin = clone(model).fit(table.block(fitted, fitted), plan.labels(fitted))
-        found, true = np.ravel(twin.predict(table.block(held, fitted))), plan.labels(held)
-        total += np.sum((found - true) ** 2 if plan.classes is None else found != true)
-    return total
+        found = np.ravel(twin.predict(table.block(held, fitted)))
+        return (
+            problem_signs(n_classes, "ovr").T[np.searchsorted(plan.classes, found)]
+            if n_classes
+            else found
+        )
+
+    task = Task(plan.y[train], n_classes, np.ones(len(train)), folds, True)
+    return score_folds(task, vote, None).error
 
 
 def _predict(model: Any, X: Any, classes: Any) -> tuple[Any, Floats | None]:

@@ -7,7 +7,7 @@ from functools import partial
 from html import escape
 from typing import Any
 
-from pbsc.evaluation._protocol import Evaluation, diagnose, versions
+from pbsc.evaluation._protocol import Comparison, diagnose, versions
 from pbsc.evaluation._reports import _plots
 
 Panel = tuple[str, str, Callable[..., Any]]  # title, caption, and what draws it on `ax=`
@@ -35,7 +35,7 @@ footer { margin-top: 2.5rem }
 """
 
 
-def page(evaluation: Evaluation) -> str:
+def page(evaluation: Comparison) -> str:
     _plots.require_matplotlib()
     title = escape(evaluation.title or "Comparison of methods")
     software = ", ".join(f"{name} {version}" for name, version in versions().items())
@@ -55,7 +55,7 @@ def page(evaluation: Evaluation) -> str:
     return "\n".join(parts)
 
 
-def _table(evaluation: Evaluation) -> str:
+def _table(evaluation: Comparison) -> str:
     def cells(tag: str, texts: list[str]) -> str:
         return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
 
@@ -67,7 +67,7 @@ def _table(evaluation: Evaluation) -> str:
     return f'<div class="scroll"><table>{"".join(lines)}</table></div>'
 
 
-def _method_panels(evaluation: Evaluation) -> Iterator[Panel]:
+def _method_panels(evaluation: Comparison) -> Iterator[Panel]:
     results = evaluation.methods.values()
     caption = "All methods had the same partitions and folds."
     yield "Error by partition", caption, partial(_plots.plot_errors, evaluation)
@@ -85,7 +85,7 @@ def _method_panels(evaluation: Evaluation) -> Iterator[Panel]:
         yield "Error along q", caption, partial(_plots.plot_path, evaluation)
 
 
-def _matrix_panels(evaluation: Evaluation) -> Iterator[Panel]:
+def _matrix_panels(evaluation: Comparison) -> Iterator[Panel]:
     if evaluation._sample is None:
         return
     label, K, y = evaluation._sample

@@ -6,7 +6,7 @@ import numpy as np
 
 from pbsc._inputs import axis_ids
 from pbsc._learning import align_with_rows
-from pbsc.evaluation._protocol import MAX_ITEMS, Evaluation, diagnose, square_sample
+from pbsc.evaluation._protocol import MAX_ITEMS, Comparison, diagnose, square_sample
 
 _MOST_NAMED_CLASSES = 25
 _MOST_COUNTED_CLASSES = 12
@@ -21,7 +21,7 @@ def require_matplotlib() -> None:
         raise ImportError("Plots and the report need matplotlib: pip install matplotlib.") from None
 
 
-def plot_errors(evaluation: Evaluation, *, ax: Any = None) -> Any:
+def plot_errors(evaluation: Comparison, *, ax: Any = None) -> Any:
     """Draw each method's test error in each partition, and its mean as a bar."""
     ax = _axes(ax)
     errors = np.array([result.errors for result in evaluation.methods.values()])
@@ -39,7 +39,7 @@ def plot_errors(evaluation: Evaluation, *, ax: Any = None) -> Any:
     return ax
 
 
-def plot_confusion(evaluation: Evaluation, method: str | None = None, *, ax: Any = None) -> Any:
+def plot_confusion(evaluation: Comparison, method: str | None = None, *, ax: Any = None) -> Any:
     """Draw a method's confusion matrix, summed over the partitions. By default the best one's."""
     classes = _classes(evaluation)
     method = method or evaluation.best
@@ -58,7 +58,7 @@ def plot_confusion(evaluation: Evaluation, method: str | None = None, *, ax: Any
     return ax
 
 
-def plot_calibration(evaluation: Evaluation, *, ax: Any = None) -> Any:
+def plot_calibration(evaluation: Comparison, *, ax: Any = None) -> Any:
     """Draw how often each method's predicted class was right, against its probability."""
     classes, true = _classes(evaluation), _tested(evaluation)
     if all(result.probabilities is None for result in evaluation.methods.values()):
@@ -77,7 +77,7 @@ def plot_calibration(evaluation: Evaluation, *, ax: Any = None) -> Any:
     return _with_legend(ax, lines)
 
 
-def plot_path(evaluation: Evaluation, *, ax: Any = None) -> Any:
+def plot_path(evaluation: Comparison, *, ax: Any = None) -> Any:
     """Draw PBSC's cross-validated error along q: each partition faintly, and their mean."""
     if not any(result._paths for result in evaluation.methods.values()):
         raise ValueError("None of these methods tunes q. Evaluate pbsc-a or pbsc-n.")
@@ -98,7 +98,7 @@ def plot_path(evaluation: Evaluation, *, ax: Any = None) -> Any:
     return _with_legend(ax, lines)
 
 
-def plot_predictions(evaluation: Evaluation, method: str | None = None, *, ax: Any = None) -> Any:
+def plot_predictions(evaluation: Comparison, method: str | None = None, *, ax: Any = None) -> Any:
     """Draw a regressor's predictions against the targets. By default the best one's."""
     if evaluation.classes is not None:
         raise ValueError("This plot is for regression. For classes, use plot_confusion.")
@@ -187,11 +187,11 @@ def _name_classes(ax: Any, places: Any, classes: Any) -> None:
         ax.set_yticks(places, names)
 
 
-def _classes(evaluation: Evaluation) -> Any:
+def _classes(evaluation: Comparison) -> Any:
     if evaluation.classes is None:
         raise ValueError("This plot needs classes. For regression, use plot_predictions.")
     return evaluation.classes
 
 
-def _tested(evaluation: Evaluation) -> Any:
+def _tested(evaluation: Comparison) -> Any:
     return np.concatenate([evaluation.target[test] for _, test in evaluation.partitions])

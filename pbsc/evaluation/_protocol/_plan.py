@@ -1,9 +1,7 @@
-"""The partition protocol: every method on the same partitions and folds."""
+"""From the arguments of `evaluate` to a plan, and from the plan to results."""
 
 import numbers
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,94 +15,10 @@ from pbsc.evaluation._protocol._diagnostics import MAX_ITEMS, some_of
 from pbsc.evaluation._protocol._feeds import ProtocolData
 from pbsc.evaluation._protocol._methods import build_methods, is_ours
 from pbsc.evaluation._protocol._partitions import make_partitions
-from pbsc.evaluation._protocol._results import Evaluation, MethodResult, usual_settings
+from pbsc.evaluation._protocol._results import MethodResult, usual_settings
 from pbsc.evaluation._protocol._run import Plan
 from pbsc.evaluation._protocol._warnings import Caught, merged
 from pbsc.evaluation._protocol._workers import outcomes_by_method
-from pbsc.evaluation._reports import require_matplotlib
-
-
-def evaluate(
-    X: Any,
-    y: Any,
-    methods: Any = None,
-    similarity: Any = None,
-    partitions: Any = 20,
-    random_state: Any = 0,
-    *,
-    test_size: float = 0.2,
-    folds: int = 10,
-    prototypes: int | None = None,
-    n_jobs: int | None = -1,
-    client: Any = None,
-    verbose: int = 0,
-    report: str | os.PathLike[str] | None = None,
-    title: str = "",
-) -> Evaluation:
-    """Compare methods on the same random partitions of the data.
-
-    In each partition a method chooses its settings by cross-validation on the training part, is
-    refitted on it, and is scored once on the test part.
-
-    Parameters
-    ----------
-    X : list of items, or matrix
-    y : array of labels, or of real targets
-        Matched with X by ID where both have IDs.
-    methods : list of names and estimators, or a dict from your own names to those
-        See `method_names`. By default pbsc-a, pbsc-n, svm-features and knn; for real targets, svr
-        and rvm. An estimator of this package that has its own `similarity` or `cv` keeps it. Any
-        other gets rows of similarities to the training items, or the items if it vectorises them.
-    similarity : as in `pbsc.PBSCA`
-        By default "precomputed" for a square matrix and "auto" for anything else. Among several,
-        each method chooses on each training part. Each pair of items is compared once.
-    partitions : int, splitter or list of (train, test)
-        How many to draw, or your own: positions, masks, or IDs as text.
-    random_state : int, RandomState or None
-        Seeds the partitions, the folds and the methods.
-    test_size : float or int
-        The share, or the number, of items that a drawn partition tests on.
-    folds : int
-        For tuning; fewer where a class is smaller.
-    prototypes : int, optional
-        Passed to pbsc-a and pbsc-n.
-    n_jobs : int, optional
-        All cores by default. It does not change the results.
-    client : dask.distributed.Client, optional
-        Its workers run the fits.
-    verbose : int
-        If not 0, progress goes to standard error.
-    report : path, optional
-        Where to write `Evaluation.to_html()`. The path and matplotlib are checked first.
-    title : str
-        The data's name, for the table and the report.
-
-    Examples
-    --------
-    >>> words = [f"{stem}{end}" for stem in "abcdefghij" for end in ("ed", "ing")]
-    >>> tenses = 10 * ["past", "present"]
-    >>> evaluate(words, tenses, ["knn"], "levenshtein", n_jobs=1).methods["knn"].mean
-    0.0
-    """
-    if report is not None:
-        _check_report(Path(report))
-    data = ProtocolData(X, similarity, n_jobs, verbose)
-    plan = make_plan(data, y, methods, partitions, random_state, test_size, folds, prototypes)
-    results, messages = run_plan(plan, n_jobs, client, verbose)
-    evaluation = Evaluation(
-        results,
-        plan.partitions,
-        plan.labels(np.arange(len(plan.y))),
-        plan.classes,
-        folds,
-        plan.seed,
-        messages,
-        title,
-        _sample(plan, results),
-    )
-    if report is not None:
-        Path(report).write_text(evaluation.to_html(), encoding="utf-8")
-    return evaluation
 
 
 def make_plan(
@@ -167,14 +81,6 @@ def seed_of(random_state: Any) -> int:
     return int(random_state)
 
 
-def _check_report(path: Path) -> None:
-    require_matplotlib()
-    if path.is_dir() or not path.parent.is_dir():
-        raise OSError(f"Cannot write the report to {path}: name a file in a folder that exists.")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise PermissionError(f"No permission to write the report to {path}. Choose another place.")
-
-
 def is_continuous(target: Any) -> bool:
     return target.dtype.kind == "f" and bool((target[np.isfinite(target)] % 1).any())
 
@@ -200,7 +106,7 @@ def _trained(partitions: list[Any]) -> Indices:
     return np.unique(np.concatenate([train for train, _ in partitions]))
 
 
-def _sample(plan: Plan, results: dict[str, MethodResult]) -> tuple[str, Any, Any] | None:
+def sample_to_draw(plan: Plan, results: dict[str, MethodResult]) -> tuple[str, Any, Any] | None:
     """Return a block to draw, of the similarity that the best method chose most often."""
     for name in sorted(results, key=lambda name: results[name].mean):
         chosen = [{"similarity": found.get("similarity")} for found in results[name].settings]
