@@ -5,14 +5,10 @@ from typing import Annotated
 import typer
 
 import pbsc
+from pbsc.cli._commands import datasets, evaluate, fit, inspect, predict, reproduce, similarity
 from pbsc.cli._console import guarded
-from pbsc.cli._datasets import datasets
-from pbsc.cli._evaluate import evaluate, reproduce
-from pbsc.cli._fit import fit
 from pbsc.cli._flags import with_flag_groups
-from pbsc.cli._inspect import inspect
-from pbsc.cli._predict import predict
-from pbsc.cli._similarity import similarity
+from pbsc.cli._spelling import FLAGS
 
 app = typer.Typer(
     add_completion=False,
@@ -45,4 +41,6 @@ def overview(
 
 
 for command in fit, predict, evaluate, inspect, similarity, datasets, reproduce:
-    app.command()(guarded(with_flag_groups(command)))
+    spread = with_flag_groups(command)
+    FLAGS.update(spread.__annotations__)
+    app.command()(guarded(spread))

@@ -4,36 +4,70 @@ import contextlib
 import functools
 import io
 import os
+import re
+import stat
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import typer
 
 from pbsc._advice import warn
-from pbsc.cli._wording import in_shell_words
+from pbsc._progress import printable
+from pbsc.cli._spelling import in_shell_words
 
 _MISTAKES = (ValueError, TypeError, OSError, MemoryError, ImportError)
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
-
-
-def printable(text: object) -> str:
-    """Return one line, in which no character from a user's file can steer the terminal."""
-    line = " ".join(str(text).splitlines())
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
+_CONTROL_CODE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
 def note(text: str, quiet: bool = False) -> None:
     if not quiet:
-        print(printable(text), file=sys.stderr)
+        print(printable(" ".join(in_shell_words(text).splitlines())), file=sys.stderr)
 
 
 def warn_unused(flag: str, value: object, reason: str) -> None:
     """Say that a flag changes nothing, if it was given."""
     if value is not None:
         warn(f"--{flag} has no effect: {reason}.")
+
+
+def show(result: object) -> None:
+    with _naming_standard_output():
+        print(result)
+
+
+def show_table(rows: Iterable[Sequence[Any]]) -> None:
+    """Print CSV. A file gets IDs and labels as they are; a pipe may well end in a terminal."""
+    from pbsc.io import write_table
+
+    if not _goes_to_a_file():
+        defused = printable if sys.stdout.isatty() else _without_control_codes
+        rows = ([defused(x) if isinstance(x, str) else x for x in row] for row in rows)
+    with _naming_standard_output():
+        write_table(sys.stdout, rows)
+
+
+def _goes_to_a_file() -> bool:
+    try:
+        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    except OSError:
+        return False
+
+
+def _without_control_codes(text: str) -> str:
+    return _CONTROL_CODE.sub(lambda code: repr(code[0])[1:-1], text)
+
+
+@contextlib.contextmanager
+def _naming_standard_output() -> Iterator[None]:
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        error.filename = error.filename or "standard output"
+        raise
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:
@@ -47,7 +81,6 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
         try:
             with _tidy_warnings():
                 command(**values)
-            sys.stdout.flush()
         except BrokenPipeError:
             _drop_pending_output()
             raise typer.Exit(_CLOSED_PIPE) from None
@@ -62,10 +95,10 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
 def _explained(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    text = " ".join([str(error), *getattr(error, "__notes__", ())]).strip()
-    if isinstance(error, MemoryError) and not text:
-        return "Out of memory. Use fewer items, or --prototypes."
-    return in_shell_words(text)
+    text = " ".join(map(in_shell_words, [error, *getattr(error, "__notes__", ())])).strip()
+    if isinstance(error, MemoryError) and not (text and type(error) is MemoryError):
+        return "Out of memory. Use fewer items, or --prototypes."  # from Python or NumPy
+    return text
 
 
 def _drop_pending_output() -> None:
@@ -81,43 +114,12 @@ def _drop_pending_output() -> None:
 def _tidy_warnings() -> Iterator[None]:
     shown: set[str] = set()
 
-    def show(message: Warning | str, *_: Any, **__: Any) -> None:
-        if (text := in_shell_words(str(message))) not in shown:
+    def show_once(message: Warning | str, *_: Any, **__: Any) -> None:
+        if (text := in_shell_words(message)) not in shown:
             shown.add(text)
             note(f"Warning: {text}")
 
     with warnings.catch_warnings():
         warnings.simplefilter("always")
-        warnings.showwarning = show
+        warnings.showwarning = show_once
         yield
-
-
-def check_output(path: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse, before any long work, a path that cannot be written or that is an input."""
-    if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
-        return
-    target = Path(os.path.realpath(path))
-    if target.is_dir():
-        raise OSError(f"{path} is a folder. Name a file to write.")
-    if not target.parent.is_dir():
-        raise OSError(f"Cannot write {path}: there is no folder {target.parent}.")
-    if not os.access(target.parent, os.W_OK) or (
-        target.exists() and not os.access(target, os.W_OK)
-    ):
-        raise OSError(f"No permission to write {path}. Choose another place.")
-    if target.exists() and any(map(target.samefile, _files_among(inputs))):
-        raise ValueError(f"{path} is an input, and would be overwritten. Name another file.")
-
-
-def _files_among(inputs: Iterable[str | Path | None]) -> Iterator[Path]:
-    for path in map(Path, filter(None, inputs)):
-        if path.is_dir():
-            graphs = ("*.txt", "*.txt.gz", "*.graphml*")
-            yield from (file for pattern in graphs for file in path.glob(pattern) if file.exists())
-        elif path.exists():
-            yield path
-
-
-def file_or_none(path: Path | None) -> Path | None:
-    """`-o -` means standard output."""
-    return None if str(path) == "-" else path

@@ -1,6 +1,5 @@
 """How a file was read at fit, kept in the model so that new files are read alike."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +9,7 @@ from pbsc._advice import warn
 from pbsc._inputs import takes_matrix
 from pbsc.cli._console import note
 from pbsc.cli._inputs import MATRIX_KINDS, is_data_set, load_data
+from pbsc.cli._spelling import as_flag
 from pbsc.io import HALFWAY_BITS, Data, read
 from pbsc.similarity import is_graph
 
@@ -120,7 +120,7 @@ def _ever_fewer(kept: dict[str, str], given: dict[str, Any]) -> Iterator[dict[st
 
 
 def as_flags(options: dict[str, Any]) -> str:
-    return " ".join(f"--{k.replace('_', '-')} {shlex.quote(str(v))}" for k, v in options.items())
+    return " ".join(as_flag(name, value) for name, value in options.items())
 
 
 def _compare_with_training(model: Any, notes: dict[str, Any], data: Data) -> None:

@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 
 import pbsc
-from pbsc.cli._wording import in_shell_words
+from pbsc._advice import THE_DATA, Argument, Learner, Message
+from pbsc.cli._spelling import in_shell_words
 
 PYTHON_WORDS = r'\w="|\w= |np\.|\bX\b|PBSC[AN]|Traceback'
 
@@ -133,9 +134,30 @@ def test_a_warning_is_one_line_once(run, words):
     assert re.fullmatch(r"Warning: The matrix is asymmetric .*\n", result.err)
 
 
-def test_the_readers_two_spellings_become_one():
-    message = 'Pass header=False (--no-header), decimal="," (--decimal ",") or sheet= (--sheet).'
-    assert in_shell_words(message) == 'Pass --no-header, --decimal "," or --sheet.'
+@pytest.mark.parametrize(
+    ("part", "words"),
+    [
+        (Argument("header", False), "--no-header"),
+        (Argument("separator", ";"), "--separator ';'"),
+        (Argument("separator", "\t"), "--separator tab"),
+        (Argument("sheet"), "--sheet"),
+        (Argument("cv", 3), "--folds 3"),
+        (Argument("multiclass", "ovr"), "--set multiclass=ovr"),
+        (Argument("q", [0.1, 1]), "--set 'q=[0.1, 1]'"),
+        (Learner("FeatureSVC"), "svm-features"),
+        (Learner("SimilaritySVR"), "svr"),
+        (THE_DATA, "the data"),
+    ],
+)
+def test_advice_is_worded_for_the_shell(part, words, run):
+    run("fit --help")
+    assert in_shell_words(ValueError(Message("PBSCA: folds=", part))) == f"PBSCA: folds={words}"
+
+
+@pytest.mark.parametrize("name", ["test_size.csv", "PBSCA.csv", "folds=3.csv"])
+def test_the_users_own_text_is_not_reworded(name, run):
+    Path(name).touch()
+    assert run(f"fit {name} -o m", status=2).err.startswith(f"Error: {name}: ")
 
 
 def test_help_imports_no_numerical_library():

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pbsc.cli._console import check_output, note
+from pbsc.cli._console import note, show
 from pbsc.cli._flags import (
     DataArgument,
     Prototypes,
@@ -15,6 +15,7 @@ from pbsc.cli._flags import (
     cluster,
     flag,
 )
+from pbsc.cli._outputs import check_output
 
 
 def fit(
@@ -93,4 +94,4 @@ def fit(
     model._notes_ = notes
     save(model.set_params(n_jobs=None, verbose=0), output)
     note(f"Saved {output}.", running.quiet)
-    print(as_text(model_facts(model, delta, brief=True)))
+    show(as_text(model_facts(model, delta, brief=True)))

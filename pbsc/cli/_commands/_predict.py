@@ -1,13 +1,13 @@
 """pbsc predict"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from pbsc.cli._console import check_output, file_or_none, note, warn_unused
+from pbsc.cli._console import note, show_table, warn_unused
 from pbsc.cli._flags import DataArgument, Reading, Running, flag
+from pbsc.cli._outputs import check_output, file_or_none
 
 
 def predict(
@@ -63,6 +63,9 @@ def predict(
         predictions.add_explanations(top or 3)
     else:
         warn_unused("top", top, "it goes with --explain")
-    write_table(output or sys.stdout, predictions.rows())
+    if output is None:
+        show_table(predictions.rows())
+    else:
+        write_table(output, predictions.rows())
     if score := predictions.score():
         note(score, running.quiet)

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from pbsc.cli._console import show
 from pbsc.cli._flags import Json
 
 
@@ -40,10 +41,10 @@ def datasets(
         for entry in (entries().values() if name is None else [entry_of(name)])
     ]
     if json:
-        print(to_json(rows if name is None else rows[0]))
+        show(to_json(rows if name is None else rows[0]))
     elif name is not None:
-        print(as_text(rows[0]))
+        show(as_text(rows[0]))
     else:
         width = max(map(len, entries())) + 2
         for row in [{key: key for key in rows[0]}, *rows]:
-            print(f"{row['name']:{width}}{row['kind']:8}{row['items']:>6}  {row['data']}")
+            show(f"{row['name']:{width}}{row['kind']:8}{row['items']:>6}  {row['data']}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pbsc.cli._console import check_output, note, warn_unused
+from pbsc.cli._console import note, show, warn_unused
 from pbsc.cli._flags import (
     DataArgument,
     Json,
@@ -18,6 +18,7 @@ from pbsc.cli._flags import (
     cluster,
     flag,
 )
+from pbsc.cli._outputs import check_output
 
 
 def evaluate(
@@ -106,7 +107,7 @@ def evaluate(
         )
     if report is not None:
         note(f"Saved {report}.", running.quiet)
-    print(result.to_json() if json else result)
+    show(result.to_json() if json else result)
 
 
 def reproduce(
@@ -149,4 +150,4 @@ def reproduce(
             client=client,
             verbose=running.verbose,
         )
-    print(result.to_json() if json else result.to_markdown() if markdown else result)
+    show(result.to_json() if json else result.to_markdown() if markdown else result)

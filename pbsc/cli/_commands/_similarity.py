@@ -1,13 +1,13 @@
 """pbsc similarity"""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from pbsc.cli._console import check_output, file_or_none, guarded, note
+from pbsc.cli._console import guarded, note, show, show_table
 from pbsc.cli._flags import DataArgument, Reading, Running, flag
+from pbsc.cli._outputs import check_output, file_or_none
 
 _ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".npy", ".npz")
 
@@ -18,7 +18,7 @@ def _print_measures() -> None:
 
     for measure in map(get, names()):
         options = ",".join(f"{name}={value}" for name, value in measure._defaults().items())
-        print(f"{measure.name:18}{measure.kind:8}{options}".rstrip())
+        show(f"{measure.name:18}{measure.kind:8}{options}".rstrip())
 
 
 def _list_measures(wanted: bool) -> None:
@@ -80,7 +80,7 @@ def similarity(
     labels = _inputs.require_labels(found, data).tolist() if labels_output else []
     values, ids, columns = _matrix(found, against, wanted, running, reading)
     if output is None:
-        write_table(sys.stdout, matrix_rows(values, ids, columns))
+        show_table(matrix_rows(values, ids, columns))
     else:
         write_matrix(output, values, ids=ids, columns=columns)
         note(f"Saved {output}: {values.shape[0]:,} x {values.shape[1]:,}.", running.quiet)

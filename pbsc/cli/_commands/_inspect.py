@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from pbsc.cli._console import show
 from pbsc.cli._flags import Json, Reading, Running, flag
 
 
@@ -56,4 +57,4 @@ def inspect(
         chosen = _inputs.similarity_for(data, wanted, running.quiet)
         chosen = None if chosen == "auto" else chosen
         facts = _facts.data_facts(data, chosen, running.jobs, running.verbose)
-    print(to_json(facts) if json else _facts.as_text(facts, everything))
+    show(to_json(facts) if json else _facts.as_text(facts, everything))
