@@ -1,15 +1,16 @@
-"""Every ```python block of the manual runs, and its links lead somewhere."""
+"""Every doctest and every ```python block of the manual runs, and links lead somewhere."""
 
 import doctest
+import importlib
 import re
 from pathlib import Path
 
 import pytest
 
-from pbsc.estimators._pbsc import _pbsc_a
-
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SOURCES = [path for ending in ("py", "pyx") for path in (ROOT / "pbsc").rglob(f"*.{ending}")]
+WITH_EXAMPLES = sorted(path for path in SOURCES if ">>> " in path.read_text("utf-8"))
 
 
 def blocks(page):
@@ -36,5 +37,11 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
 
 
-def test_the_docstring_example():
-    assert doctest.testmod(_pbsc_a) == (0, 4)
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.relative_to(ROOT).as_posix())
+def test_doctests(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    found = doctest.testmod(importlib.import_module(name))
+    # An example that doctest cannot find, or that is skipped, would rot unseen.
+    written = re.findall(r"^ *>>> (?!#)", path.read_text("utf-8"), re.MULTILINE)
+    assert (found.failed, found.attempted) == (0, len(written))
