@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 # At the repository's root the source folder hides the installed one, which holds the binaries.
 __path__ = pkgutil.extend_path(__path__, __name__)
 __version__ = "0.1.0"
-__all__ = ["PBSCA", "PBSCN", "RVC", "RVR", "SparsePBSC", "load", "save"]
+__all__ = ["PBSCA", "PBSCN", "RVC", "RVR", "SparsePBSC", "linked_groups", "load", "save"]
 
 if TYPE_CHECKING:
+    from pbsc._learning import linked_groups
     from pbsc.estimators import PBSCA, PBSCN, RVC, RVR, SparsePBSC
     from pbsc.io import load, save
 
 _SUBPACKAGES = ("baselines", "bounds", "datasets", "estimators", "evaluation", "io", "similarity")
+_HOMES = {"linked_groups": "_learning", "load": "io", "save": "io"}
 
 
 def __getattr__(name: str) -> Any:
@@ -21,7 +23,7 @@ def __getattr__(name: str) -> Any:
     if name in _SUBPACKAGES:
         return importlib.import_module(f"pbsc.{name}")
     if name in __all__:
-        home = "io" if name in ("load", "save") else "estimators"
+        home = _HOMES.get(name, "estimators")
         return getattr(importlib.import_module(f"pbsc.{home}"), name)
     raise AttributeError(f"module 'pbsc' has no attribute {name!r}")
 

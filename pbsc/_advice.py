@@ -7,6 +7,7 @@ and so all of the user's own text, are never rewritten.
 """
 
 import json
+import re
 import sys
 import warnings
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from typing import Any, Self
 
 # Frames that only carry a call from the user's line to ours.
 _GO_BETWEENS = {"pbsc", "sklearn", "joblib", "contextlib", "functools"}
+# C0 and C1 codes, line separators, and the marks that reverse the direction of a line.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -88,3 +91,8 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
 
 def _is_go_between(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).partition(".")[0] in _GO_BETWEENS
+
+
+def printable(text: object) -> str:
+    """Spell out control characters, so that an ID or a label cannot command a terminal."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pbsc._advice import warn
+from pbsc._advice import THE_DATA, Message, Phrase, warn
 from pbsc._types import Indices
 
 Ids = list[str]
@@ -25,6 +25,11 @@ def is_positional(ids: Ids) -> bool:
     return all(label == str(position) for position, label in enumerate(ids))
 
 
+def named_ids(ids: Ids | None, positions: Indices) -> Ids | None:
+    """Return the IDs at these positions, or None if nobody named them."""
+    return None if ids is None or is_positional(ids) else [ids[i] for i in positions]
+
+
 def id_order(ids: Ids | None, n: int) -> Indices:
     """Return positions sorted by ID. Draws that start from it ignore a file's row order."""
     return np.arange(n) if ids is None or is_positional(ids) else np.argsort(ids, kind="stable")
@@ -34,7 +39,9 @@ def require_unique(ids: Ids, where: str) -> None:
     if len(set(ids)) < len(ids):
         repeated = [label for label, count in Counter(ids).items() if count > 1]
         raise ValueError(
-            f"Repeated ID among {where}: {_listed(repeated)}. Give each item its own ID."
+            Message(
+                "Repeated ID among ", where, f": {_listed(repeated)}. Give each item its own ID."
+            )
         )
 
 
@@ -53,8 +60,12 @@ def match_ids(wanted: Ids | None, found: Ids | None, owner: str, where: str) -> 
     position = {label: i for i, label in enumerate(found)}
     if missing := [label for label in wanted if label not in position]:
         raise ValueError(
-            f"ID among {owner} but missing from {where}: {_listed(missing)}. Add what is "
-            "missing, or pass plain arrays to go by position."
+            Message(
+                *("ID among ", owner, " but missing from ", where),
+                f": {_listed(missing)}. Add what is missing",
+                Phrase(", or pass plain arrays to go by position", ""),
+                ".",
+            )
         )
     return np.array([position[label] for label in wanted], dtype=np.intp)
 
@@ -67,7 +78,7 @@ def match_rows(row_ids: Ids | None, values: Any, name: str) -> Indices | None:
     # Splitting an unnamed axis, as cross-validation does, leaves numbers with holes in them.
     if sorted([_share_of_numbers(row_ids), _share_of_numbers(found)]) == [0, 1]:
         return None
-    order = match_ids(row_ids, found, "the rows of X", name)
+    order = match_ids(row_ids, found, Message("the rows of ", THE_DATA), name)
     if order is not None and (is_positional(row_ids) or is_positional(found)):
         warn(
             f"The rows of X and {name} are numbered in different orders, and were matched by "

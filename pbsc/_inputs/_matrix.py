@@ -7,13 +7,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from pbsc._advice import warn
+from pbsc._advice import Argument, Message, Phrase
 from pbsc._inputs._ids import axis_ids, require_unique
 from pbsc._types import Floats, Indices
 
 _BLOCK_ENTRIES = 2**21
-_ROUNDING = 1e-6  # float32 cosines overshoot 1 by this much, which is no reason to rescale
-_FAINT = 1e-8
 
 
 def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
@@ -32,64 +30,61 @@ class UserMatrix:
         self.values = _two_dimensional(X)
         self.shape: tuple[int, int] = self.values.shape
 
-    def read(self, rows: slice | Indices, columns: Indices | None = None) -> Floats:
-        """Return these rows and columns, C-ordered and finite. It may be a view of the input."""
-        block = self.unchecked(rows, None)
-        self._require_finite(block, rows)
-        return block if columns is None else block.take(columns, axis=1)
+    def read(self, rows: slice) -> Floats:
+        """Return these rows, dense and finite."""
+        self.require_finite(rows)
+        return (
+            self.values[rows].toarray()
+            if sparse.issparse(self.values)
+            else self.unchecked(rows, None)
+        )
 
     def unchecked(self, rows: slice | Indices, columns: Indices | None) -> Floats:
-        """Like `read`, once every entry has been checked: it touches only those asked for."""
+        """Return these cells of a dense matrix, C-ordered. It may be a view of the input."""
         if columns is None:
             block = self.values[rows]
+        elif isinstance(rows, slice):
+            block = self.values[rows].take(columns, axis=1)
         else:
-            block = self.values[rows if isinstance(rows, slice) else rows[:, None], columns]
-        block = block.toarray() if sparse.issparse(block) else block
+            block = self.values[rows[:, None], columns]
         return np.ascontiguousarray(block, dtype=np.float64)
 
     def largest_magnitude(self) -> float:
-        blocks = (self.read(rows) for rows in row_blocks(*self.shape))
-        return float(max(max(block.max(), -block.min()) for block in blocks))
+        """Return it, or name the first entry that is not finite."""
+        largest = 0.0
+        width = 1 if sparse.issparse(self.values) else self.shape[1]
+        for rows in row_blocks(self.shape[0], width):
+            self.require_finite(rows)
+            block = self.values[rows]
+            largest = max(largest, float(block.max()), -float(block.min()))
+        return largest
 
     def diagonal(self, columns: Indices | None) -> Floats:
         rows = np.arange(self.shape[0])
         entries = self.values[rows, rows if columns is None else columns]
         return np.asarray(entries, dtype=np.float64).ravel()
 
-    def _require_finite(self, block: Floats, rows: slice | Indices) -> None:
+    def row_sums(self) -> Floats:
+        return np.asarray(self.values.sum(axis=1, dtype=np.float64)).ravel()
+
+    def row_sizes(self) -> Any:
+        """Return how many entries each row gives."""
+        return np.diff(self.values.indptr) if sparse.issparse(self.values) else self.shape[1]
+
+    def require_finite(self, rows: slice) -> None:
+        block = self.values[rows]
+        entries = block.data if sparse.issparse(block) else block
         with np.errstate(all="ignore"):
-            if np.isfinite(block.sum()) or np.isfinite(block).all():
+            if np.isfinite(entries.sum()) or np.isfinite(entries).all():
                 return
-        i, column = np.argwhere(~np.isfinite(block))[0]
-        row = np.arange(self.shape[0])[rows][i]
-        value = "NaN" if np.isnan(block[i, column]) else "infinity"
+        first = tuple(np.argwhere(~np.isfinite(entries))[0])
+        row, column = np.array(block.tocoo().coords)[:, first[0]] if len(first) == 1 else first
+        value = "NaN" if np.isnan(entries[first]) else "infinity"
+        row += rows.start or 0
         raise ValueError(
             f"The matrix holds {value} at row {_place(row, self.row_ids)}, column "
             f"{_place(column, self.column_ids)}. Replace it with a finite similarity, such as 0 "
             "for a pair with no score."
-        )
-
-
-def scale_of(largest_magnitude: float) -> float:
-    """Return the divisor that brings a matrix within [-1, 1]."""
-    return largest_magnitude if largest_magnitude > 1 + _ROUNDING else 1.0
-
-
-def warn_if_distances(matrix: UserMatrix, columns: Indices | None) -> None:
-    if np.abs(matrix.diagonal(columns)).max() > _ROUNDING:
-        return
-    if matrix.values.min() >= 0 and matrix.values.max() > _ROUNDING:
-        warn(
-            "This matrix looks like distances: its diagonal is zero and nothing is negative. "
-            'To convert them to the similarities 1 - d / max(d), pass similarity="distance".',
-        )
-
-
-def warn_if_faint(largest_magnitude: float) -> None:
-    if 0 < largest_magnitude < _FAINT:
-        warn(
-            f"The matrix's largest magnitude is {largest_magnitude:.3g}, which tuning may be "
-            "unable to tell from 0. Divide it by that number, at fit and at predict.",
         )
 
 
@@ -101,15 +96,29 @@ def _place(position: int, ids: list[str] | None) -> str:
 def _two_dimensional(X: Any) -> Any:
     if isinstance(X, np.ma.MaskedArray) and X.mask.any():
         X = np.where(X.mask, np.nan, X.data)  # so that it is refused, with its place
+    if hasattr(type(X), "stored"):  # a matrix with IDs, from the readers
+        X = X.stored
     try:
-        return check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name="X")
+        values = check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name="X")
     except (TypeError, ValueError) as error:
         if _holds_items(X):
             raise ValueError(
-                "X holds items, not a matrix of numbers. Say how to compare them, for instance "
-                'with similarity="auto".'
+                Message(
+                    Phrase("X", "The data"),
+                    " holds items, not a matrix of numbers. Say how to compare them, for instance "
+                    "with ",
+                    Argument("similarity", "auto"),
+                    ".",
+                )
             ) from error
         raise
+    if not sparse.issparse(values):
+        return values
+    values = sparse.csr_array(values)
+    if not values.has_canonical_format:
+        values = values.copy()
+        values.sum_duplicates()
+    return values
 
 
 def _holds_items(X: Any) -> bool:

@@ -44,7 +44,7 @@ def test_fold_scores_equal_a_fresh_fit_on_the_sliced_block(
     folds = list(StratifiedKFold(3, shuffle=True, random_state=0).split(K, y))
     fixed = {"tol": 1e-14, **options} | ({"C": 3.0} if learner is PBSCN else {})
     seen = []
-    monkeypatch.setattr(learner, "_calibrate", lambda self, task, tuned: seen.append(tuned))
+    monkeypatch.setattr(learner, "_calibrate", lambda *given: seen.append(given[-1]))
     monkeypatch.setattr(_path, "_best", lambda trials: trials[-1])  # the warm-started one
     learner(q=[1, 0.1], cv=folds, **fixed).fit(K, y, weights)
     fresh = [

@@ -162,7 +162,7 @@ def test_bad_labels_are_named():
 
 
 def test_a_small_class_gives_fewer_folds_that_each_hold_it():
-    from pbsc._learning._task import make_folds
+    from pbsc._learning import make_folds
 
     y = np.array(3 * [0] + 20 * [1] + [2])
     folds = make_folds(10, y, True, np.ones(24), None, 0)

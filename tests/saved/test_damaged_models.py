@@ -31,6 +31,8 @@ def load(tmp_path):
         (tmp_path / "model").write_bytes(content)
         return pbsc.load(tmp_path / "model")
 
+    # A refusal means something only if the file loads before the damage.
+    assert load_bytes(content_of("pbsca")).coef_.tolist() == fitted("pbsca").coef_.tolist()
     return load_bytes
 
 
@@ -142,6 +144,8 @@ ODD_VALUES = [None, True, -1, 0, 1, 3, 0.5, "", "ovo", [], [0], {}, {"float": "n
 def test_random_edits_under_a_right_checksum(case, load):
     _, original, arrays = archive.unpack(content_of(case))
     draw, X = random.Random(case), sample(CASES[case][1])[2]
+    assert len(load(archive.pack(original, arrays)).predict(X)) == len(X)
+    n_answered = 0
     for _ in range(60):
         document = copy.deepcopy(original)
         node, key = draw.choice(list(_places(document)))
@@ -159,3 +163,5 @@ def test_random_edits_under_a_right_checksum(case, load):
             continue
         assert len(found["predict"]) == len(X)
         assert np.isfinite(found.get("predict_proba", 0)).all()
+        n_answered += 1
+    assert 0 < n_answered < 60  # some edits are harmless, and some are not

@@ -13,7 +13,8 @@ import pbsc
 from pbsc import baselines, estimators
 from pbsc._learning._base import SimilarityEstimator
 from pbsc.io._models import _archive as archive
-from pbsc.io._models._fields import COMMON_FIELDS, COMMON_PARAMETERS, LAYOUTS, MIGRATIONS
+from pbsc.io._models._fields import COMMON_FIELDS, COMMON_PARAMETERS, LAYOUTS
+from pbsc.io._models._migrations import MIGRATIONS
 
 HERE = Path(__file__).parent
 NEW_FORMAT = "This is a new format: follow 'Changing the format' in docs/model-format.md."
@@ -67,7 +68,7 @@ def test_fitted_state_is_the_formats(name):
     fields = COMMON_FIELDS | layout.fields
     for model in models:
         parameters = set(model.get_params(deep=False))
-        assert parameters == {*COMMON_PARAMETERS, *layout.parameters}, NEW_FORMAT
+        assert parameters <= {*COMMON_PARAMETERS, *layout.parameters}, NEW_FORMAT
         state = vars(model).keys() - parameters - {"_prepared_support_"}
         assert {key for key, rule in fields.items() if rule.required} <= state, NEW_FORMAT
         assert state <= set(fields), NEW_FORMAT

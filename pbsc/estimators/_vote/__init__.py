@@ -10,5 +10,6 @@ if TYPE_CHECKING:
     from pbsc.estimators._vote._classifier import VoteClassifier
     from pbsc.estimators._vote._explanation import Contribution, Explanation
     from pbsc.estimators._vote._posterior import Posterior, Voters
+    from pbsc.estimators._vote._record import FitRecord
 
 __getattr__ = import_on_use(__name__)

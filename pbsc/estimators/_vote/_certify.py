@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from pbsc import bounds
-from pbsc._inputs import takes_matrix
+from pbsc._advice import Argument, Learner, Message, Phrase
+from pbsc._inputs import Reference
 from pbsc._learning import problem_signs
 from pbsc._types import Floats
 from pbsc.bounds import LEAST_ITEMS, Certificate, check_size
@@ -20,9 +21,21 @@ _LEARNERS = {
     "compression": ("SparsePBSC",),
 }
 _MISFITS = {
-    "theorem1": "it is for PBSCA and PBSCN, whose voters were not picked by their labels",
-    "theorem5": "it is for PBSCA, where each training item and its opposite share a fixed weight",
-    "compression": "it is for SparsePBSC, which depends on a few of its training items alone",
+    "theorem1": Message(
+        "it is for ",
+        Learner("PBSCA"),
+        " and ",
+        Learner("PBSCN"),
+        ", whose voters were not picked by their labels",
+    ),
+    "theorem5": Message(
+        "it is for ",
+        Learner("PBSCA"),
+        ", where each training item and its opposite share a fixed weight",
+    ),
+    "compression": Message(
+        "it is for ", Learner("SparsePBSC"), ", which depends on a few of its training items alone"
+    ),
 }
 _FIXED_SIMILARITY = "a similarity depends on its two items alone and never on labels"
 _FIXED_SETTINGS = "the settings passed to the estimator were fixed before the data was seen"
@@ -48,8 +61,8 @@ def holdout_certificate(model: Any, X: Any, errors: int, n_items: int, delta: fl
 def compression_certificate(model: Any, delta: float) -> Certificate:
     _require_assumptions(model, "compression")
     record = model._record_
-    n_items, n_choices = int(np.sum(record["class_counts"])), _n_choices(record)
-    n_picked, n_kept = record["n_picked"], record["n_kept"]
+    n_items, n_choices = record.n_items, record.n_choices
+    n_picked, n_kept = record.n_picked, record.n_kept
     evidence = f"{n_picked:,} of its {n_items:,} training items determine it"
     if n_kept > n_picked:
         evidence += f", and it errs on {n_kept - n_picked:,} of the others"
@@ -69,16 +82,16 @@ def theorem_certificate(model: Any, kind: str, delta: float, C1: float | None) -
     _require_assumptions(model, kind)
     record, q = model._record_, model.q_
     signs, sizes = _problems(model)
-    n_choices = _n_choices(record) * len(sizes) * (len(grid) if kind == "theorem1" else 1)
+    n_choices = record.n_choices * len(sizes) * (len(grid) if kind == "theorem1" else 1)
 
     def bound_of(loss: float, kl: float, m: int) -> float:
         if kind == "theorem5":
             return bounds.theorem5(loss, m, q=q, delta=delta / n_choices)
         return min(bounds.theorem1(loss, kl, m, q=q, C1=c, delta=delta / n_choices) for c in grid)
 
-    losses = np.maximum(record["loss"], 0)  # PBSC-N's is a difference, and may round below 0
-    each = np.array(list(map(bound_of, losses, record["kl"], sizes)))
-    n_items = int(np.sum(record["class_counts"]))
+    losses = np.maximum(record.loss, 0)  # PBSC-N's is a difference, and may round below 0
+    each = np.array(list(map(bound_of, losses, record.kl, sizes)))
+    n_items = record.n_items
     return Certificate(
         kind=kind,
         # An item of class c is misclassified only if one of the problems that hold c errs on it.
@@ -95,18 +108,14 @@ def theorem_certificate(model: Any, kind: str, delta: float, C1: float | None) -
     )
 
 
-def _n_choices(record: dict[str, Any]) -> int:
-    return int(record["n_settings"] * record["n_similarities"])
-
-
 def _problems(model: Any) -> tuple[Floats, list[int]]:
     """Return each class's label in each two-class problem, and each problem's number of items."""
     signs = problem_signs(len(model.classes_), model.multiclass_)
-    return signs, ((signs != 0) @ np.asarray(model._record_["class_counts"])).tolist()
+    return signs, ((signs != 0) @ model._record_.class_counts).tolist()
 
 
 def _training_assumptions(model: Any) -> tuple[str, ...]:
-    features = _mode(model) == "features"
+    features = Reference(model).mode == "features"
     return (
         "training and new items are independent draws from one distribution",
         _FIXED_SIMILARITY,
@@ -115,41 +124,49 @@ def _training_assumptions(model: Any) -> tuple[str, ...]:
     )
 
 
-def _mode(model: Any) -> str | None:
-    return model.similarity_ if takes_matrix(model.similarity_) else None
-
-
 def _require_assumptions(model: Any, kind: str) -> None:
     if (reason := _obstacle(model, kind)) is None:
         return
     others = [f'certificate("{other}")' for other in _LEARNERS if not _obstacle(model, other)]
     others.append('certificate("holdout", X=..., y=...) on items that fitting never saw')
     raise ValueError(
-        f'The "{kind}" certificate does not hold for this model: {reason}. '
-        f"Use {', or '.join(others)}."
+        Message(
+            *(f'The "{kind}" certificate does not hold for this model: ', reason, ". "),
+            Phrase(
+                f"Use {', or '.join(others)}.", "Fit with --holdout for a certificate that holds."
+            ),
+        )
     )
 
 
 def _obstacle(model: Any, kind: str) -> str | None:
     """Return why a bound from the training items does not apply, or None if it does."""
     record = model._record_
-    if record["learner"] not in _LEARNERS[kind]:
+    if record.learner not in _LEARNERS[kind]:
         return _MISFITS[kind]
-    if record["weighted"]:
+    if record.grouped:
+        return "its items came in groups, and so were not independent draws"
+    if record.fitted_measure:
+        return (
+            "its measure took a scale or a weight from the data (to avoid that, give that option "
+            "a value fixed beforehand)"
+        )
+    if record.weighted:
         return "its items had unequal weights (sample_weight or class_weight)"
-    if _mode(model) == "distance" or model.scale_ != 1:
+    if Reference(model).mode == "distance" or model.scale_ != 1:
         return (
             f"its scale, {model.scale_:g}, was taken from the data (to avoid that, convert the "
             "matrix to similarities in [-1, 1] by a rule fixed beforehand)"
         )
     if kind == "compression":
         return None
-    if record["prototypes"]:
+    if record.prototypes:
         return "with prototypes, the choice of voters depends on the labels"
-    if record["auto_similarity"]:
-        return (
-            'similarity="auto" took its short list from the data (to avoid that, pass a list of '
-            "measures fixed beforehand)"
+    if record.auto_similarity:
+        return Message(
+            Argument("similarity", "auto"),
+            " shaped the measure from the data (to avoid that, pass a list of measures fixed "
+            "beforehand)",
         )
     if min(_problems(model)[1]) < LEAST_ITEMS[kind]:
         return f"it needs at least {LEAST_ITEMS[kind]} training items in each two-class problem"

@@ -1,14 +1,15 @@
 """What a fitted vote can say about itself."""
 
 import copy
-from typing import Any
+import dataclasses
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from pbsc._inputs import axis_ids
-from pbsc._learning import SimilarityClassifier, Task, Tuned, align_with_rows, class_scores, winners
-from pbsc._settings import require_choice
+from pbsc._inputs import Source, align_with_rows, axis_ids
+from pbsc._learning import POWERS, SimilarityClassifier, Task, Tuned, class_scores, winners
+from pbsc._settings import positive_values, require_choice
 from pbsc._types import Floats, Indices
 from pbsc.bounds import Certificate, check_count, check_delta
 from pbsc.estimators._vote._certify import (
@@ -21,15 +22,28 @@ from pbsc.estimators._vote._choices import count_similarities
 from pbsc.estimators._vote._explanation import Explanation, explain_block
 from pbsc.estimators._vote._overlap import Copies
 from pbsc.estimators._vote._posterior import Posterior
+from pbsc.estimators._vote._record import FitRecord
 
 
 class VoteClassifier(SimilarityClassifier):
     """A classifier whose scores are `coef_` times similarities, plus `intercept_`."""
 
+    _SAVED: ClassVar[tuple[str, ...]] = (
+        "coef_",
+        "intercept_",
+        "multiclass_",
+        "q_",
+        "objective_",
+        "gap_",
+        "n_iter_",
+        "_record_",
+    )
+    _DECIDES_ON_SPARSE = True
+
     coef_: Floats
     intercept_: Floats
     multiclass_: str
-    _record_: dict[str, Any]  # the facts of the fit, which `set_params` cannot change
+    _record_: FitRecord
 
     def certificate(
         self,
@@ -99,11 +113,24 @@ class VoteClassifier(SimilarityClassifier):
     def _decide(self, K: Floats) -> Floats:
         return class_scores(self._votes(K), len(self.classes_), self.multiclass_)
 
-    def _calibrate(self, task: Task, tuned: Tuned) -> None:
+    def _calibrate(self, source: Source, loaded: Any, task: Task, tuned: Tuned) -> None:
         """Also record what all votes need beyond `_refit`'s facts."""
-        super()._calibrate(task, tuned)
-        self._record_["n_similarities"] = count_similarities(self.similarity)
-        self._record_["voter_classes"] = task.y[self.support_] if task.square else None
+        super()._calibrate(source, loaded, task, tuned)
+        if isinstance(self._record_, dict):
+            self._record_ = FitRecord(**self._record_)
+        n_powers = len(positive_values(self.power, "power") or POWERS)
+        self._record_ = dataclasses.replace(
+            self._record_,
+            n_similarities=count_similarities(self.similarity) * n_powers,
+            voter_classes=task.y[self.support_] if task.square else None,
+            grouped=task.groups is not None and bool(np.bincount(task.groups).max() > 1),
+        )
+
+    def _saved_state(self) -> dict[str, Any]:
+        return super()._saved_state() | {"_record_": dict(vars(self._record_))}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state | {"_record_": FitRecord(**state["_record_"])})
 
     def _count_errors(self, X: Any, y: Any) -> tuple[int, int]:
         if X is None or y is None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pbsc._advice import printable
 from pbsc._learning import problem_signs, winners
 from pbsc._types import Floats
 
@@ -30,7 +31,9 @@ class Contribution:
         name = f"item {self.index}" if self.id is None else self.id
         label = "" if self.label is None else f" ({self.label})"
         text = f" {reprlib.repr(self.item)}" if isinstance(self.item, str) else ""
-        return f"{self.value:+.3g}  {name}{label}{text}, similarity {self.similarity:.3g}"
+        return printable(
+            f"{self.value:+.3g}  {name}{label}{text}, similarity {self.similarity:.3g}"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +68,7 @@ class Explanation:
     def __str__(self) -> str:
         return "\n".join(
             [
-                f"{self.label}, with the decision value {self.decision:+.3g}",
+                f"{printable(self.label)}, with the decision value {self.decision:+.3g}",
                 *(f"  for        {part}" for part in self.supporting),
                 *(f"  against    {part}" for part in self.opposing),
                 f"  the rest   {self.rest:+.3g}",
@@ -114,7 +117,7 @@ def _strongest(values: Floats, top: int | None) -> list[int]:
 
 def _contribution(model: Any, column: int, similarity: float, weight: float) -> Contribution:
     ids, items = model.support_ids_, getattr(model, "support_items_", None)
-    codes = model._record_["voter_classes"]
+    codes = model._record_.voter_classes
     return Contribution(
         index=int(model.support_[column]),
         id=None if ids is None else ids[column],

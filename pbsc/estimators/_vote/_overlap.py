@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtrc
 
-from pbsc._inputs import SQUARE_MODES, axis_ids, is_positional, takes_matrix
+from pbsc._inputs import Reference
 from pbsc._types import Floats, Indices
 
 _EQUAL = 1 - 1e-6  # equal items have the similarity 1, give or take float32's rounding
@@ -15,13 +15,7 @@ _ADVICE = "The hold-out certificate needs items that fitting never saw"
 
 
 def refuse_training_ids(model: Any, X: Any) -> None:
-    """Only a square matrix's IDs tell for sure that a row is a training item."""
-    if not takes_matrix(model.similarity_) or model.similarity_ not in SQUARE_MODES:
-        return
-    trained, rows = getattr(model, "column_ids_", None), axis_ids(X, "index")
-    if trained is None or rows is None or is_positional(trained) or is_positional(rows):
-        return
-    if seen := set(rows) & set(trained):
+    if seen := Reference(model).training_ids_among(X):
         raise ValueError(
             f"{len(seen):,} rows of X, such as {min(seen)!r}, are training items. {_ADVICE}: "
             "leave those rows out."
@@ -37,18 +31,18 @@ class Copies:
     """
 
     def __init__(self, model: Any) -> None:
-        self._voters_are_items = model._record_["voter_classes"] is not None
-        self._all_vote = len(model.support_) == np.sum(model._record_["class_counts"])
+        self._voters_are_items = model._record_.voter_classes is not None
+        self._all_vote = len(model.support_) == model._record_.n_items
         self._n_rows = 0
         self._rows_of_voter = np.zeros(len(model.support_), np.intp)
         self._only_voters: list[Indices] = []
 
     def add(self, K: Floats) -> None:
         """Take in some rows' similarities to the voters."""
-        equal = K >= _EQUAL
-        self._n_rows += len(K)
-        self._rows_of_voter += equal.sum(axis=0)
-        self._only_voters.append(equal[equal.sum(axis=1) == 1].argmax(axis=1))
+        rows, voters = (K >= _EQUAL).nonzero()
+        self._n_rows += K.shape[0]
+        self._rows_of_voter += np.bincount(voters, minlength=K.shape[1])
+        self._only_voters.append(voters[np.bincount(rows)[rows] == 1])
 
     def refuse_too_many(self) -> None:
         n_pairs = int(np.sum(self._rows_of_voter[np.concatenate(self._only_voters)] == 1))

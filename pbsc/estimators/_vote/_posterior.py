@@ -41,9 +41,9 @@ class Posterior:
         self._model = model
         self._weights = np.column_stack([model.intercept_, model.coef_])
         self._signs = problem_signs(len(model.classes_), model.multiclass_)
-        mass = np.asarray(model._record_["mass"])
+        mass = np.asarray(model._record_.mass)
         self._table = np.maximum(np.stack([mass + self._weights, mass - self._weights], 1), 0) / 2
-        self.kl = _drop_single(np.array(model._record_["kl"]))
+        self.kl = _drop_single(np.array(model._record_.kl))
         self.probabilities = _drop_single(self._table)
 
     def margins(self, X: Any, y: Any) -> Floats:

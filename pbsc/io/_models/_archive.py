@@ -12,7 +12,7 @@ import pbsc
 from pbsc._resources import require_memory
 from pbsc.io._limits import damaged, open_zip, parse_json, require_size
 
-FORMAT, VERSION = "pbsc-model", 1
+FORMAT, VERSION = "pbsc-model", 2
 HEADER, DOCUMENT, ARRAYS = "pbsc-model.json", "model.json", "arrays.bin"
 
 _DIGEST_LENGTH = 64

@@ -1,9 +1,8 @@
-"""What the current format stores of each estimator, and how older files are brought up to it.
+"""What the current format stores of each estimator.
 
 Any change here is a new format: raise `VERSION`, add a migration, and add that version's fixtures.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,9 +38,6 @@ from pbsc.similarity import Similarity
 
 Fields = dict[str, Rule]
 
-# MIGRATIONS[n] edits the parsed model.json of version n into that of version n + 1.
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], None]] = {}
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -68,19 +64,22 @@ _TALLY = number("positive count", lambda x: type(x) is int and 0 < x < 2**53)
 _COST = number("positive number, or infinity", lambda x: x > 0)
 
 COMMON_PARAMETERS = _any("similarity", "cv", "random_state", "verbose") | {
-    "n_jobs": NONE | of_type(int, "integer")
+    "n_jobs": NONE | of_type(int, "integer"),
+    "power": optional(ANYTHING),
 }
 COMMON_FIELDS: Fields = {
     "similarity_": Rule(
         "measure or matrix mode", lambda x, _: takes_matrix(x) or isinstance(x, Similarity)
     ),
     "scale_": POSITIVE,
+    "power_": POSITIVE,
     "n_features_in_": optional(size("columns")),
     "column_ids_": optional(NONE | listing("columns", str, "texts")),
     "support_": counts("voters", distinct=True),
     "support_ids_": NONE | listing("voters", str, "texts"),
     "support_items_": optional(listing("voters") | floats("voters", "columns")),
     "similarity_scores_": mapping("dict of numbers", NUMBER),
+    "left_out_": mapping("dict of texts", of_type(str, "text")),
     "cv_results_": optional(mapping("dict of lists", of_type(list, "list"))),
     "_notes_": optional(mapping("dict", ANYTHING)),
 }
@@ -94,8 +93,10 @@ _REGRESSOR = {"coef_": floats("voters"), "intercept_": FINITE}
 _RIVAL = _CLASSIFIER | {"platt_slope_": optional(POSITIVE)}
 _RIVAL_PARAMETERS = _any("class_weight") | {"probability": BOOLEAN}
 _PBSC_PARAMETERS = _any("q", "tol", "class_weight", "multiclass")
-_DENSE_PARAMETERS = _PBSC_PARAMETERS | _any(
-    "solver", "max_iter", "prototypes", "prototype_selection"
+_DENSE_PARAMETERS = (
+    _PBSC_PARAMETERS
+    | _any("solver", "max_iter", "prototypes", "prototype_selection")
+    | {"scoring": optional(ANYTHING)}
 )
 _VOTE = _CLASSIFIER | {
     "platt_slope_": POSITIVE,
@@ -113,13 +114,10 @@ _RECORD = {
     "kl": floats("problems"),
     "mass": floats("problems", "voters + 1"),
     "voter_classes": NONE | counts("voters", below="classes"),
+    **dict.fromkeys(("prototypes", "auto_similarity", "grouped", "fitted_measure"), BOOLEAN),
 }
-_DENSE_RECORD = _RECORD | {
-    "prototypes": BOOLEAN,
-    "auto_similarity": BOOLEAN,
-    "loss": floats("problems"),
-}
-_SPARSE_RECORD = _RECORD | {"n_picked": _TALLY, "n_kept": size("kept")}
+_DENSE_RECORD = _RECORD | {"loss": floats("problems"), "n_picked": NONE, "n_kept": NONE}
+_SPARSE_RECORD = _RECORD | {"loss": NONE, "n_picked": _TALLY, "n_kept": size("kept")}
 
 
 def _record(learner: str, fields: Fields) -> Fields:
@@ -242,6 +240,6 @@ def _weight_agreements(
         "gamma_ and support_vectors_ go together": on_rows == (state.get("gamma_") is not None),
         "n_neighbors_ must not exceed the voters": state.get("n_neighbors_", 0) <= voters,
         "the picked items must be among the kept, and those among all": (
-            facts.get("n_picked", 0) <= kept <= np.sum(facts.get("class_counts", 0))
+            (facts.get("n_picked") or 0) <= kept <= np.sum(facts.get("class_counts", 0))
         ),
     }

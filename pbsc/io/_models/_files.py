@@ -10,7 +10,7 @@ from pbsc.io._limits import damaged
 from pbsc.io._models import _archive as archive
 from pbsc.io._models._decoding import Decoder
 from pbsc.io._models._encoding import Encoder, UnsavableError, functions_in
-from pbsc.io._models._fields import LAYOUTS, MIGRATIONS, check_model
+from pbsc.io._models._fields import LAYOUTS, check_model
 from pbsc.io._models._functions import (
     describe_functions,
     handed_in,
@@ -18,10 +18,10 @@ from pbsc.io._models._functions import (
     versions_of,
     warn_of_changes,
 )
+from pbsc.io._models._migrations import MIGRATIONS
 from pbsc.io._read import PathLike, naming_file
 from pbsc.io._write import atomic_write
 
-_CACHES = ("_prepared_support_",)
 _FORGETTABLE = ("cv", "random_state")  # they shaped the fit, and play no part after it
 _WHAT = "a pbsc model"
 
@@ -53,7 +53,8 @@ def save(model: Any, path: PathLike) -> None:
     """
     name = _class_name(model)
     check_is_fitted(model, "support_")
-    state = {k: v for k, v in vars(model).items() if k.endswith("_") and k not in _CACHES}
+    state = {k: getattr(model, k) for k in LAYOUTS[name].fields if hasattr(model, k)}
+    state |= model._saved_state()
     measure = state["similarity_"]
     functions = functions_in([model.similarity, measure])
     encoder = Encoder(functions, measure)
@@ -102,7 +103,7 @@ def load(path: PathLike, *, similarity: Any = None) -> Any:
             saved = [{key: f[key] for key in ("name", "needed")} for f in document["functions"]]
             versions, values = dict(document["versions"]), [*map(float, document["probe"])]
         model = _rebuild(document, arrays, handed_in(saved, similarity))
-    warn_of_changes(vars(model), versions, values)
+    warn_of_changes(model._saved_state(), versions, values)
     return model
 
 
@@ -146,5 +147,5 @@ def _rebuild(document: dict[str, Any], arrays: bytes, functions: list[Any]) -> A
         state = decoder.decode_fields(document["state"])
         check_model(name, parameters, state)
     model = _class_of(name)(**parameters)
-    vars(model).update(state)
+    model._restore(state)
     return model

@@ -1,0 +1,66 @@
+"""What `fit` was given as X, whichever kind of input it is."""
+
+from functools import cached_property
+from typing import Any
+
+from pbsc._advice import THE_DATA, Message
+from pbsc._inputs._copies import copies_among_items, copies_among_rows
+from pbsc._inputs._ids import Ids, axis_ids
+from pbsc._inputs._item_source import ItemSource, count_items
+from pbsc._inputs._matrix_source import MatrixSource, takes_matrix
+from pbsc._inputs._sources import Source
+from pbsc._types import Indices
+from pbsc.similarity import Similarity, as_items, resolve
+
+
+class TrainingData:
+    """A matrix or a list of items, from which a `Source` is made for each candidate similarity."""
+
+    shape: tuple[int, int]
+    square: bool  # whether column i is the item of row i
+    row_ids: Ids | None
+
+    def __init__(
+        self,
+        X: Any,
+        similarity: Any,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+        groups: Any = None,
+    ) -> None:
+        self.n_jobs, self.verbose, self.groups = n_jobs, verbose, groups
+        self.items: Any = None
+        self.matrix: MatrixSource | None = None
+        if takes_matrix(similarity):
+            self.matrix = found = MatrixSource(X, similarity)
+            self.shape, self.square, self.row_ids = found.shape, found.square, found.row_ids
+            return
+        self.items, self.row_ids = as_items(X), axis_ids(X, "index")
+        self.feature_ids = axis_ids(X, "columns")
+        if (n_items := count_items(self.items)) == 0:
+            raise ValueError(
+                Message("There are no items in ", THE_DATA, ". Pass at least one of each class.")
+            )
+        self.shape, self.square = (n_items, n_items), True
+
+    def source(self, measure: Similarity | str | None = None) -> Source:
+        """Return the items under a measure. A matrix is its own source, whatever is named."""
+        if self.matrix is not None:
+            return self.matrix
+        assert isinstance(measure, Similarity)
+        return ItemSource(
+            self.items, measure, self.row_ids, self.n_jobs, self.verbose, self.feature_ids
+        )
+
+    def sources(self, similarity: Any) -> list[Source]:
+        """Return a source for each measure that `similarity=` stands for."""
+        if self.matrix is not None:
+            return [self.matrix.powered(1)]
+        return [self.source(measure) for measure in resolve(similarity, self.items)]
+
+    @cached_property
+    def copies(self) -> Indices:
+        """A number for each row, the same for rows that hold the same item."""
+        if self.matrix is None:
+            return copies_among_items(self.items)
+        return copies_among_rows(self.matrix)
