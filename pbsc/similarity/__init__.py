@@ -1,4 +1,4 @@
-"""Similarities for strings, graphs, sets and vectors, all within [-1, 1]."""
+"""Similarities for strings, graphs, sets, vectors, series, molecules and records."""
 
 from typing import TYPE_CHECKING
 
@@ -6,10 +6,13 @@ from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
     from pbsc.similarity._base import Similarity
+    from pbsc.similarity._combined import signed_power, weighted_mean
     from pbsc.similarity._items import as_items, is_graph
+    from pbsc.similarity._molecules import are_smiles, import_rdkit
     from pbsc.similarity._pairwise import pairwise
-    from pbsc.similarity._registry import MEASURES, get, measure_class, names
-    from pbsc.similarity._resolve import as_measure, resolve
+    from pbsc.similarity._registry import MEASURES, as_measure, get, measure_class, names
+    from pbsc.similarity._resolve import resolve
+    from pbsc.similarity._tables import SparseRows, is_table
     from pbsc.similarity._vectors import RBF
 
 __all__ = ["Similarity", "get", "names", "pairwise"]

@@ -1,73 +1,32 @@
 """Measures made from the user's own function or distance."""
 
-import math
-import reprlib
+import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from pbsc._parallel import checkpoint
-from pbsc._types import Floats, Indices
+from pbsc._types import Floats
 from pbsc.similarity._base import Similarity
 from pbsc.similarity._blocks import Fill
-from pbsc.similarity._checks import bad_option, check_choice, check_number
-from pbsc.similarity._items import as_table
+from pbsc.similarity._checks import bad_option, check_choice
+from pbsc.similarity._distances import CONVERSIONS, DistanceSimilarity, median_distance
+from pbsc.similarity._tables import as_table, dense_parts
+from pbsc.similarity._user_code import (
+    DISTANCES,
+    ROUNDING,
+    Numbered,
+    pair_by_pair,
+    similarities_from,
+    warn_if_reversed,
+)
 
-_ROUNDING = 1e-6  # a cosine computed in float32 overshoots 1 by up to this much
-
-_CONVERSIONS: dict[str, Callable[[Floats], Floats]] = {
-    "exponential": lambda d: np.exp(-d),
-    "gaussian": lambda d: np.exp(-d * d),
-    "reciprocal": lambda d: 1 / (1 + d),
-    "linear": lambda d: np.maximum(1 - d, 0),
-}
 # SciPy estimates these two metrics' parameters from the batch.
 _BATCH_METRICS = ("mahalanobis", "mahal", "mah", "seuclidean", "se", "s")
 
 
-@dataclass
-class Numbered:
-    """Items with their first positions, so that an error can name a pair after slicing."""
-
-    items: list[Any]
-    positions: Indices
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, indices: Any) -> "Numbered":
-        chosen = np.arange(len(self))[indices]
-        return Numbered([self.items[i] for i in chosen], self.positions[chosen])
-
-    def describe(self, index: int) -> str:
-        return f"{self.positions[index]} ({reprlib.repr(self.items[index])})"
-
-
-class _UserSimilarity(Similarity):
-    """What is common to measures that call the user's function once a pair."""
-
-    kind = "any"
-    assume_symmetric: bool
-
-    @property
-    def symmetric(self) -> bool:
-        return bool(self.assume_symmetric)
-
-    @property
-    def psd(self) -> bool:
-        return False
-
-    def _prepare(self, items: Sequence[Any]) -> Any:
-        return Numbered(list(items), np.arange(len(items)))
-
-    def _pairs_per_block(self, rows: Any, columns: Any) -> float:
-        return 256
-
-
-class FromCallable(_UserSimilarity):
+class FromCallable(Similarity):
     """`function(item, training_item)`, which must return a number within [-1, 1].
 
     With `assume_symmetric` it is called for one triangle only. With `signed` its values must be
@@ -75,6 +34,7 @@ class FromCallable(_UserSimilarity):
     """
 
     name = "callable"
+    _calls_user_code = True
 
     def __init__(
         self,
@@ -87,36 +47,58 @@ class FromCallable(_UserSimilarity):
         self.assume_symmetric = assume_symmetric
         self.signed = signed
 
+    @property
+    def symmetric(self) -> bool:
+        return bool(self.assume_symmetric)
+
     def _check_options(self) -> None:
         if not callable(self.function):
             raise bad_option(self, "function", "a function of two items")
 
+    def _compare(
+        self, rows: Any, columns: Any = None, n_jobs: int | None = None, verbose: int = 0
+    ) -> Floats:
+        values = super()._compare(rows, columns, n_jobs, verbose)
+        returned = (values + 1) / 2 if self.signed else values
+        name = getattr(self.function, "__name__", type(self.function).__name__)
+        warn_if_reversed(name, returned, rows, rows if columns is None else columns)
+        return values
+
     def _filler(self, rows: Numbered, columns: Numbered) -> Fill:
-        low = 0 if self.signed else -1
-        rule = (
-            f"A similarity must be a number within [{low}, 1]: rescale it, or if it is a "
-            'distance, use pbsc.similarity.get("from_distance", ...).'
-        )
-        return _pair_by_pair(self.function, rows, columns, (low, 1), rule)
+        allowed = similarities_from(0 if self.signed else -1)
+        return pair_by_pair(self.function, rows, columns, allowed)
+
+    def _pairs_per_block(self, rows: Any, columns: Any) -> float:
+        return 256
 
 
-class FromDistance(_UserSimilarity):
+class FromDistance(DistanceSimilarity):
     """A distance d, converted with t = d / scale.
 
-    `distance` is a function of two items, or the name of a metric of SciPy's `cdist` for rows of
-    numbers. `conversion` is "exponential" for exp(-t), "gaussian" for exp(-t^2), "reciprocal" for
-    1 / (1 + t), or "linear" for max(1 - t, 0). An infinite distance gives 0. With
-    `assume_symmetric` one triangle is computed.
+    Parameters
+    ----------
+    distance : callable or str
+        A function of two items, or the name of a metric of SciPy's `cdist` for rows of numbers.
+        An infinite distance gives 0.
+    conversion : {"exponential", "gaussian", "reciprocal", "linear"}
+        exp(-t), exp(-t^2), 1 / (1 + t) or max(1 - t, 0).
+    scale : float or "median", default=1.0
+        "median" is the median distance among training items, which is fixed at fit.
+    assume_symmetric : bool, default=False
+        Whether to compute one triangle only.
+    signed : bool, default=False
+        Stretch the value from [0, 1] to [-1, 1].
     """
 
     name = "from_distance"
+    _sampled: "_Sampled | None" = None
 
     def __init__(
         self,
         *,
         distance: Callable[[Any, Any], float] | str,
         conversion: str,
-        scale: float = 1.0,
+        scale: float | str = 1.0,
         assume_symmetric: bool = False,
         signed: bool = False,
     ) -> None:
@@ -126,18 +108,39 @@ class FromDistance(_UserSimilarity):
         self.assume_symmetric = assume_symmetric
         self.signed = signed
 
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_sampled": None}
+
     @property
     def symmetric(self) -> bool:
         return bool(self.assume_symmetric) or isinstance(self.distance, str)
 
+    @property
+    def _calls_user_code(self) -> bool:  # type: ignore[override]
+        return not isinstance(self.distance, str)
+
     def _check_options(self) -> None:
-        check_choice(self, "conversion", _CONVERSIONS)
-        check_number(self, "scale", 0, strict=True)
+        check_choice(self, "conversion", CONVERSIONS)
+        super()._check_options()
         if not isinstance(self.distance, str):
             if not callable(self.distance):
                 raise bad_option(self, "distance", "a function of two items or a metric's name")
         elif self.distance.lower() in _BATCH_METRICS:
             raise bad_option(self, "distance", "a metric that depends on its two rows alone")
+
+    def _copy(self, **changes: Any) -> Self:
+        copy = super()._copy(**changes)
+        copy._sampled = self._sampled
+        return copy
+
+    def _fitted(self, items: Sequence[Any]) -> Similarity:
+        if not self._learns or isinstance(self.distance, str):
+            return super()._fitted(items)
+        sampled, sample = _Sampled(self.distance), self._sample(items)
+        distances = self._copy(distance=sampled.recording())._among(sample)
+        fitted = self._copy(scale=median_distance(distances))
+        fitted._sampled = sampled
+        return fitted
 
     def _prepare(self, items: Sequence[Any]) -> Any:
         if isinstance(self.distance, str) and len(items):
@@ -147,69 +150,64 @@ class FromDistance(_UserSimilarity):
     def _pairs_per_block(self, rows: Any, columns: Any) -> float:
         return 2**24 / rows.shape[1] if isinstance(self.distance, str) else 256
 
-    def _filler(self, rows: Any, columns: Any) -> Fill:
+    def _distances(self, rows: Any, columns: Any) -> Fill:
         if isinstance(self.distance, str):
-            measure = _by_metric(self.distance, rows, columns)
-        else:
-            rule = "A distance must be a number of at least 0."
-            measure = _pair_by_pair(self.distance, rows, columns, (0, math.inf), rule)
-
-        def fill(out: Floats, down: slice, across: slice, triangle: bool) -> None:
-            out[down, across] = 0  # entries above the diagonal may be skipped
-            measure(out, down, across, triangle)
-            with np.errstate(over="ignore"):
-                out[down, across] = _CONVERSIONS[self.conversion](out[down, across] / self.scale)
-
-        return fill
+            return _by_metric(self.distance, rows, columns)
+        distance = self.distance
+        if self._sampled is not None and self._sampled.distance is distance:
+            distance = self._sampled.recalling()
+        return pair_by_pair(distance, rows, columns, DISTANCES)
 
 
-def _by_metric(metric: str, rows: Floats, columns: Floats) -> Fill:
-    def fill(out: Floats, down: slice, across: slice, triangle: bool) -> None:
-        distances = cdist(rows[down], columns[across], metric)
-        for i, j in np.argwhere(~(distances >= -_ROUNDING))[:1]:
-            raise ValueError(
-                f"The {metric} distance of rows {down.start + i} and {across.start + j} is "
-                f"{distances[i, j]}. Drop those rows, or choose a metric that is defined for them."
-            )
-        out[down, across] = np.maximum(distances, 0)
+class _Sampled:
+    """The distances that set the scale, kept so that the user's function sees no pair twice."""
 
-    return fill
+    def __init__(self, distance: Callable[[Any, Any], float]) -> None:
+        self.distance = distance
+        self.kept: dict[tuple[Any, Any], list[tuple[float, Any, Any]]] = {}
 
-
-def _pair_by_pair(
-    function: Callable[[Any, Any], float],
-    rows: Numbered,
-    columns: Numbered,
-    limits: tuple[float, float],
-    rule: str,
-) -> Fill:
-    low, high = limits
-    name = getattr(function, "__name__", type(function).__name__)
-
-    def pair(i: int, j: int) -> str:
-        return f"item {rows.describe(i)} and training item {columns.describe(j)}"
-
-    def value_of(i: int, j: int) -> float:
-        try:
-            result = function(rows.items[i], columns.items[j])
-        except Exception as error:
-            raise ValueError(
-                f"{name} raised {type(error).__name__} on {pair(i, j)}: {error}"
-            ) from error
-        try:
-            value = math.nan if isinstance(result, str | bytes) else float(result)
-        except (TypeError, ValueError, OverflowError):
-            value = math.nan
-        if low <= value <= high:
+    def recording(self) -> Callable[[Any, Any], float]:
+        @functools.wraps(self.distance, updated=())
+        def record(a: Any, b: Any) -> float:
+            value = self.distance(a, b)
+            # The items are kept too, so that no other object can take their identity.
+            self.kept.setdefault((_identity(a), _identity(b)), []).append((value, a, b))
             return value
-        if low - _ROUNDING <= value <= high + _ROUNDING:
-            return min(max(value, low), high)
-        raise ValueError(f"{name} returned {reprlib.repr(result)} for {pair(i, j)}. {rule}")
 
+        return record
+
+    def recalling(self) -> Callable[[Any, Any], float]:
+        """Each distance serves once, since the user may later change the items."""
+        self.kept = {pair: values for pair, values in self.kept.items() if values}
+
+        @functools.wraps(self.distance, updated=())
+        def recall(a: Any, b: Any) -> float:
+            try:
+                return self.kept[_identity(a), _identity(b)].pop()[0]
+            except LookupError:
+                pass
+            return self.distance(a, b)
+
+        return recall if self.kept else self.distance
+
+
+def _identity(item: Any) -> Any:
+    """A row of a table is a new object each time, so it is known by its values."""
+    is_row = type(item) is np.ndarray and item.ndim == 1 and item.dtype == np.float64
+    return item.tobytes() if is_row else id(item)
+
+
+def _by_metric(metric: str, rows: Any, columns: Any) -> Fill:
     def fill(out: Floats, down: slice, across: slice, triangle: bool) -> None:
-        for i in range(down.start, down.stop):
-            for j in range(across.start, min(across.stop, i + 1) if triangle else across.stop):
-                checkpoint()
-                out[i, j] = value_of(i, j)
+        for top, left in dense_parts(rows, down):
+            for side, right in dense_parts(columns, across):
+                distances = cdist(left, right, metric)
+                for i, j in np.argwhere(~(distances >= -ROUNDING))[:1]:
+                    raise ValueError(
+                        f"The {metric} distance of rows {top.start + i} and {side.start + j} is "
+                        f"{distances[i, j]}. Drop those rows, or choose a metric that is defined "
+                        "for them."
+                    )
+                out[top, side] = np.maximum(distances, 0)
 
     return fill

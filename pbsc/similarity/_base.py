@@ -1,35 +1,99 @@
 """The interface that every similarity measure has."""
 
+import functools
+import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar, Self
 
 from sklearn.base import BaseEstimator
 
 from pbsc._types import Floats
 from pbsc.similarity._blocks import Fill, fill_matrix
+from pbsc.similarity._user_code import (
+    block_by_block,
+    numbered,
+    pair_by_pair,
+    similarities_from,
+    warn_if_reversed,
+)
 
 
 class Similarity(BaseEstimator, ABC):
     """A function `f(item, training_item)` with values in [-1, 1].
 
-    A value depends on its two items alone. The constructor's arguments are the measure's options,
-    as in scikit-learn, and it holds no other state. Call it on two items, or pass it to `pairwise`
-    or to an estimator. Two measures are equal if their options are.
+    Call it on two items, or pass it to `pairwise` or to an estimator. A value depends on its two
+    items alone. Two measures are equal if their options are.
+
+    To make your own, subclass it and write `compare`. You may also write `prepare` and
+    `compare_many`, which save time, and set `symmetric` and `psd`. The constructor's arguments are
+    the measure's options: store each under its own name, as in scikit-learn. Estimators work on a
+    copy made from the options, so keep no other state.
+
+    Attributes
+    ----------
+    name : str
+        What the measure is called in results. By default it is the name of the class.
+    kind : str
+        The items that it suits, such as "string", "graph", "set" or "vector". By default "any".
+
+    Examples
+    --------
+    >>> from pbsc.similarity import Similarity, pairwise
+    >>> class SameStart(Similarity):
+    ...     symmetric = True
+    ...
+    ...     def __init__(self, length=2):
+    ...         self.length = length
+    ...
+    ...     def compare(self, item, training_item):
+    ...         return item[: self.length] == training_item[: self.length]
+    >>> pairwise(["walk", "wall", "wind"], ["wave"], SameStart()).tolist()
+    [[1.0], [1.0], [0.0]]
     """
 
     name: ClassVar[str]
-    kind: ClassVar[str]  # "string", "graph", "set", "vector" or "any"
+    kind: ClassVar[str] = "any"
+    _calls_user_code: ClassVar[bool] = True  # which must be handed the items as they came
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "name" not in vars(cls):
+            cls.name = cls.__name__
+        # The package's measures work on whole blocks, through `_prepare` and `_filler` or
+        # `_compare`, and their single pairs come from there.
+        if _overrides(cls, "_filler", "_compare") and not _overrides(cls, "compare"):
+            cls.compare = Similarity.__call__  # type: ignore[method-assign]
+        if "_calls_user_code" not in vars(cls):
+            cls._calls_user_code = not cls.__module__.startswith("pbsc.")
 
     @property
-    @abstractmethod
     def symmetric(self) -> bool:
-        """Whether f(a, b) = f(b, a) for all items."""
+        """Whether f(a, b) = f(b, a) for all items. If so, only one triangle is computed."""
+        return False
 
     @property
-    @abstractmethod
     def psd(self) -> bool:
         """Whether every matrix of this measure is positive semi-definite."""
+        return False
+
+    def prepare(self, item: Any) -> Any:
+        """Return the form of an item that `compare` gets. By default it is the item itself.
+
+        Put here the work that needs only one item, so that it is not repeated for each pair.
+        """
+        return item
+
+    @abstractmethod
+    def compare(self, item: Any, training_item: Any) -> float:
+        """Return the similarity of two prepared items, as a number within [-1, 1]."""
+
+    def compare_many(self, items: list[Any], training_items: list[Any]) -> Any:
+        """Return `compare` of each pair, with a row an item and a column a training item.
+
+        Write it if whole blocks are quicker than single pairs. It is then used instead.
+        """
+        return [[self.compare(item, other) for other in training_items] for item in items]
 
     def __call__(self, item: Any, training_item: Any) -> float:
         """Return the similarity of one pair."""
@@ -45,42 +109,85 @@ class Similarity(BaseEstimator, ABC):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Similarity) or type(other) is not type(self):
             return NotImplemented
-        return bool(_plain(self.get_params(deep=False)) == _plain(other.get_params(deep=False)))
+        return bool(_plain(self._options()) == _plain(other._options()))
 
     def __hash__(self) -> int:
         return hash(type(self))  # not of the options, which `set_params` can change
 
-    def _defaults(self) -> dict[str, Any]:
-        return getattr(type(self).__init__, "__kwdefaults__", None) or {}
+    def _options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _defaults(type(self))}
 
     def _changed_options(self) -> dict[str, Any]:
-        defaults = self._defaults()
-        options = self.get_params(deep=False)
-        required = {name: value for name, value in options.items() if name not in defaults}
-        return required | {
-            name: options[name]
-            for name, default in defaults.items()
-            if _plain(options[name]) != _plain(default)
-        }
+        defaults = _defaults(type(self))
+        required = sorted(name for name in defaults if defaults[name] is inspect.Parameter.empty)
+        changed = (
+            name for name in defaults if _plain(getattr(self, name)) != _plain(defaults[name])
+        )
+        return {name: getattr(self, name) for name in (*required, *changed)}
+
+    def _copy(self, **changes: Any) -> Self:
+        """Return a measure that a later change to this one's options cannot reach."""
+        return type(self)(**_copied(self._options()) | changes)
 
     def _check_options(self) -> None:
         """Raise if one of the measure's own options is invalid."""
 
     def _validate(self) -> None:
         """Check all options. `get`, `pairwise` and the estimators call it first."""
-        for option, default in self._defaults().items():
+        for option, default in _defaults(type(self)).items():
+            if not hasattr(self, option):
+                raise TypeError(
+                    f"{type(self).__name__}.__init__ must store each argument under its own name, "
+                    f"so that the measure can be copied. Add self.{option} = {option}."
+                )
             value = getattr(self, option)
             if isinstance(default, bool) and value not in (True, False):
                 raise ValueError(f"{self.name}: {option} must be True or False, not {value!r}.")
         self._check_options()
 
-    @abstractmethod
+    def _inner(self) -> list["Similarity"]:
+        """Return the measures that this one is made of."""
+        return []
+
+    def _walk(self) -> Iterator["Similarity"]:
+        """Yield this measure and all those within it."""
+        yield self
+        for inner in self._inner():
+            yield from inner._walk()
+
+    @property
+    def _learns(self) -> bool:
+        """Whether an option still waits for a statistic of the training items."""
+        return any(inner._learns for inner in self._inner())
+
+    def _fitted(self, items: Sequence[Any]) -> "Similarity":
+        """Return the measure with every such statistic fixed. It never sees labels."""
+        return self
+
+    @property
+    def _any_width(self) -> bool:
+        """Whether rows of a table may differ in length from those of the training table."""
+        return bool(self._inner()) and all(inner._any_width for inner in self._inner())
+
+    def _versions(self) -> dict[str, str]:
+        """Return the versions of the libraries that the values depend on."""
+        return {}
+
+    def _leaves(self) -> list["Similarity"]:
+        """Return the distinct measures that are computed, once powers and blends are undone."""
+        return [self]
+
+    def _from_leaves(self, matrix_of: Callable[["Similarity"], Floats]) -> Floats:
+        """Return this measure's matrix, given those of its leaves. It overwrites them."""
+        return matrix_of(self)
+
     def _prepare(self, items: Sequence[Any]) -> Any:
         """Check the items and do all the work that needs only one item at a time.
 
         The result can be pickled, has a `len`, and is sliced by `prepared[index_array]`.
         Results of separate calls can be compared with each other.
         """
+        return numbered(items, self.prepare if _overrides(type(self), "prepare") else None)
 
     def _compare(
         self, rows: Any, columns: Any = None, n_jobs: int | None = None, verbose: int = 0
@@ -92,24 +199,28 @@ class Similarity(BaseEstimator, ABC):
         """
         triangle = (columns is None or columns is rows) and self.symmetric
         columns = rows if columns is None else columns
-        return self._stretch(
-            fill_matrix(
-                lambda: (self._filler(rows, columns), self._pairs_per_block(rows, columns)),
-                (len(rows), len(columns)),
-                triangle=triangle,
-                label=self.name,
-                n_jobs=n_jobs,
-                verbose=verbose,
-            )
+        values = fill_matrix(
+            lambda: (self._filler(rows, columns), self._pairs_per_block(rows, columns)),
+            (len(rows), len(columns)),
+            triangle=triangle,
+            label=self.name,
+            n_jobs=n_jobs,
+            verbose=verbose,
         )
+        if _overrides(type(self), "_filler"):
+            return self._stretch(values)
+        warn_if_reversed(str(self), values, rows, columns)
+        return values
 
     def _filler(self, rows: Any, columns: Any) -> Fill:
         """Return the function that computes one block; see `Fill`. Neither side is empty."""
-        raise NotImplementedError
+        if _overrides(type(self), "compare_many"):
+            return block_by_block(self.compare_many, rows, columns, similarities_from(-1))
+        return pair_by_pair(self.compare, rows, columns, similarities_from(-1))
 
     def _pairs_per_block(self, rows: Any, columns: Any) -> float:
         """Return about how many pairs take 20 ms."""
-        return 2**20
+        return 2**18 if _overrides(type(self), "_filler", "compare_many") else 256
 
     def _stretch(self, values: Floats) -> Floats:
         """Turn s into 2s - 1, in place, if the measure has the option `signed` and it is set.
@@ -120,6 +231,26 @@ class Similarity(BaseEstimator, ABC):
             values *= 2
             values -= 1
         return values
+
+
+def _overrides(measure: type, *methods: str) -> bool:
+    return any(getattr(measure, name) is not getattr(Similarity, name) for name in methods)
+
+
+@functools.cache
+def _defaults(measure: type) -> dict[str, Any]:
+    """Return each option's default. That of a required option equals no value."""
+    options = inspect.signature(measure).parameters.values()
+    named = (one for one in options if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD))
+    return {one.name: one.default for one in named}
+
+
+def _copied(value: Any) -> Any:
+    if isinstance(value, Similarity):
+        return value._copy()
+    if type(value) is dict:
+        return {key: _copied(entry) for key, entry in value.items()}
+    return type(value)(map(_copied, value)) if type(value) in (list, tuple) else value
 
 
 def _plain(value: Any) -> Any:
@@ -138,5 +269,10 @@ def _short(value: Any) -> str:
         return getattr(value, "__name__", type(value).__name__)
     if isinstance(value, float):
         return f"{value:g}"
+    # Measures and weights are never cut, since they are what tells one blend from another.
+    if isinstance(value, list):
+        return f"[{', '.join(map(_short, value))}]"
+    if isinstance(value, dict) and not any(isinstance(entry, dict) for entry in value.values()):
+        return f"{{{', '.join(f'{key!r}: {_short(entry)}' for key, entry in value.items())}}}"
     text = " ".join(repr(value.item() if getattr(value, "ndim", 1) == 0 else value).split())
     return text if len(text) <= 30 else f"{text[:27]}..."

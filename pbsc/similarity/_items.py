@@ -1,65 +1,64 @@
-"""From whatever container the user passes to a list of items, or a table of numbers."""
+"""From whatever container the user passes to a list of plain items, or a table of numbers."""
 
 import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_array
 
-from pbsc._advice import warn
-from pbsc._resources import require_memory
-from pbsc._types import Floats
+from pbsc._advice import THE_DATA, Argument, Message, warn
+from pbsc.similarity._base import Similarity
+from pbsc.similarity._molecules import without_rdkit_objects
+from pbsc.similarity._records import MISSING_TYPES, frame_records, is_missing
+from pbsc.similarity._registry import MEASURES, measure_class
+from pbsc.similarity._tables import as_table, is_table
 
-_MISSING_TYPES = ("NoneType", "NAType", "NaTType")  # by name, so that pandas is not imported
+_ROWS_JUDGED = 200
 
 
-def as_items(X: Any) -> Any:
-    """Return a list of items, or a 2-D float64 array if X is a table of numbers.
+class _Reader(NamedTuple):
+    """What the measures that will read the items ask of them."""
 
-    A list of lists of integers stays a list, because only the measure knows whether they are
-    vectors or tokens.
+    kinds: set[str]  # with "any" if some measure is unknown, or still to be chosen
+    columns: list[Any]  # that a record must have
+    as_they_came: bool  # whether the user's own code may get them
+
+
+def as_items(X: Any, similarity: Any = None, like: Any = None) -> Any:
+    """Return a list of items, or a float64 table if X is a table of numbers.
+
+    `similarity` is what will compare them, in any form that an estimator takes. `like` is what
+    this returned for the training items, so that new items are read in the same way. A list of
+    lists of integers stays a list, because only the measure knows whether they are vectors or
+    tokens.
     """
     if sparse.issparse(X):
         return as_table(X)
     _refuse_one_item(X)
+    reader = _reader_of(similarity)
+    if _is_frame(X) and _holds_records(X, reader):
+        return frame_records(X, reader.columns)
     if hasattr(X, "__array__"):
         array = np.asarray(X)
         if array.ndim == 0:
-            raise TypeError(f"X must be a list of items, not the single value {X!r}.")
+            raise TypeError(
+                Message(THE_DATA, f" must be a list of items, not the single value {X!r}.")
+            )
         if array.ndim == 2 and not _holds_objects(array):
             return as_table(array)
-        items = _unpack(array, is_frame=hasattr(X, "columns"))
+        items = _unpack(array)
     elif isinstance(X, Iterable):
         items = list(X)
         if _is_float_table(items):
             return as_table(items)
     else:
-        raise TypeError(f"X must be a list of items, not {type(X).__name__}.")
+        raise TypeError(Message(THE_DATA, f" must be a list of items, not {type(X).__name__}."))
     _refuse_missing(items)
-    return items
-
-
-def as_table(X: Any) -> Floats:
-    """Return finite, C-ordered float64 rows, with scikit-learn's errors for anything else."""
-    if sparse.issparse(X):
-        require_memory(
-            8.0 * X.shape[0] * X.shape[-1],
-            f"Making a sparse table of shape {X.shape} dense",
-            "Pass each row as a dict from column to value, with a set measure.",
-        )
-        X = X.toarray()
-    table = check_array(X, ensure_all_finite=False, input_name="X")
-    table = np.ascontiguousarray(table, dtype=np.float64)
-    if not np.isfinite(table).all():
-        row, column = np.argwhere(~np.isfinite(table))[0]
-        value = "NaN" if np.isnan(table[row, column]) else "infinity"
-        raise ValueError(
-            f"X holds {value} at row {row}, column {column}. Drop that row or fill the value in."
-        )
-    return table
+    if reader.as_they_came:
+        return items
+    return as_table(items) if _are_counts(items, reader, like) else without_rdkit_objects(items)
 
 
 def is_graph(item: Any) -> bool:
@@ -71,6 +70,57 @@ def is_row(item: Any) -> bool:
     return isinstance(item, list | tuple) or (isinstance(item, np.ndarray) and item.ndim == 1)
 
 
+def _reader_of(similarity: Any) -> _Reader:
+    kinds, columns, as_they_came = set(), [], False
+    pending = [similarity]
+    while pending:
+        one = pending.pop()
+        if isinstance(one, list | tuple):
+            pending += one
+        elif isinstance(one, str) and one in MEASURES:
+            kind = measure_class(one).kind
+            kinds.add(kind if isinstance(kind, str) else "any")  # a blend's depends on its options
+        elif isinstance(one, str):
+            kinds.add(one.partition("auto:")[2] or "any")
+        elif isinstance(one, Similarity):
+            one._validate()
+            kinds.update(part.kind for part in one._walk() if not part._inner())
+            as_they_came |= any(part._calls_user_code for part in one._walk())
+            for record in (part for part in one._walk() if part.name == "record"):
+                kinds.add("record")
+                columns += getattr(record, "columns", None) or ()
+        else:
+            kinds.add("any")
+            as_they_came = True
+    return _Reader(kinds, columns, as_they_came)
+
+
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "columns") and hasattr(X, "__array__")
+
+
+def _holds_records(frame: Any, reader: _Reader) -> bool:
+    """Unless records are asked for, numbers alone are vectors, and one column lists the items."""
+    if "record" in reader.kinds:
+        return True
+    array = np.asarray(frame)
+    if array.shape[1] < 2 or array.dtype != object:
+        return False
+    if all(isinstance(cell, numbers.Number | np.bool_) or is_missing(cell) for cell in array.flat):
+        return False
+    if "any" not in reader.kinds:
+        raise ValueError(
+            Message(
+                THE_DATA,
+                f" has {array.shape[1]} columns, and not all hold numbers. Pass the one column "
+                "that holds the items, or compare whole rows with ",
+                Argument("similarity", "auto:record"),
+                ".",
+            )
+        )
+    return True
+
+
 def _refuse_one_item(X: Any) -> None:
     if isinstance(X, os.PathLike):
         raise TypeError("X is a path. Read the file, and pass a list of its items.")
@@ -80,11 +130,12 @@ def _refuse_one_item(X: Any) -> None:
         what = "graph"
     elif isinstance(X, Set | Mapping):
         what = type(X).__name__
+    elif hasattr(X, "GetAtoms") or hasattr(X, "GetOnBits") or hasattr(X, "GetNonzeroElements"):
+        what = "molecule"
     else:
         return
-    raise ValueError(
-        f"X is a single {what}, but a list of items is needed. For one item, pass [item]."
-    )
+    advice = f" is a single {what}, but a list of items is needed. For one item, pass [item]."
+    raise ValueError(Message(THE_DATA, advice))
 
 
 def _holds_objects(array: np.ndarray) -> bool:
@@ -95,21 +146,16 @@ def _holds_objects(array: np.ndarray) -> bool:
     return any(isinstance(cell, str) for cell in array.flat)
 
 
-def _unpack(array: np.ndarray, is_frame: bool) -> list[Any]:
+def _unpack(array: np.ndarray) -> list[Any]:
     if array.ndim > 2:
         return list(array)
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0].tolist()
-    if is_frame and array.ndim == 2:
-        raise ValueError(
-            f"X has {array.shape[1]} columns, and not all hold numbers. Pass the one column that "
-            "holds the items, or turn each row into a set of (column, value) pairs."
-        )
     if array.ndim == 2:
         warn(
             "X is a table of text, and each row is read as a bag of values that forgets their "
-            "columns. If the columns matter, pass [set(enumerate(row)) for row in X]; if not, "
-            "X.tolist().",
+            "columns. If the columns matter, pass a DataFrame or [set(enumerate(row)) for row in "
+            "X]; if not, X.tolist().",
         )
     return array.tolist()
 
@@ -126,14 +172,38 @@ def _is_float_table(items: Sequence[Any]) -> bool:
     )
 
 
+def _are_counts(items: list[Any], reader: _Reader, like: Any) -> bool:
+    """Whether equally long integer arrays are the rows of a table, and not lists of tokens."""
+    if not items or not all(
+        isinstance(item, np.ndarray) and item.dtype.kind in "biu" and item.shape == items[0].shape
+        for item in items
+    ):
+        return False
+    if items[0].ndim != 1 or not len(items[0]):
+        return False
+    if like is not None:
+        return is_table(like)
+    if len(items) < 2:
+        return False
+    judged = items[:: 1 + len(items) // _ROWS_JUDGED]
+    if 2 * sum(len(np.unique(item)) for item in judged) <= len(judged) * len(items[0]):
+        return True  # most entries repeat another, as counts do and tokens do not
+    if "set" in reader.kinds:
+        warn(
+            "These equally long arrays of integers are read as lists of elements, in any order. "
+            "If they are rows of counts, pass np.array(X); if not, a list of lists."
+        )
+    return False
+
+
 def _refuse_missing(items: list[Any]) -> None:
     suspects = {
         kind
         for kind in set(map(type, items))
-        if kind.__name__ in _MISSING_TYPES or issubclass(kind, float | np.floating)
+        if kind.__name__ in MISSING_TYPES or issubclass(kind, float | np.floating)
     }
     for position, item in enumerate(items if suspects else ()):
-        if type(item) in suspects and not (isinstance(item, numbers.Real) and item == item):
+        if type(item) in suspects and is_missing(item):
             raise ValueError(
                 f"The item at position {position} is missing "
                 f"({'NaN' if isinstance(item, numbers.Real) else item}). Drop it, or replace it "

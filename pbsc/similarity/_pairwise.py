@@ -4,7 +4,7 @@ from typing import Any
 
 from pbsc._types import Floats
 from pbsc.similarity._items import as_items
-from pbsc.similarity._resolve import as_measure
+from pbsc.similarity._registry import as_measure
 
 
 def pairwise(
@@ -19,11 +19,16 @@ def pairwise(
     Y : sequence of items, or a table of numbers, optional
         The columns: the training items. By default X itself.
     similarity : str, Similarity or callable
-        The measure f. Required.
+        The measure f. Required. What it takes from the training items, such as `scale="median"`,
+        comes from Y.
     n_jobs : int, optional
         The number of threads, as in scikit-learn.
     verbose : int
         If not 0, long work shows a progress bar on standard error.
+
+    Returns
+    -------
+    ndarray of shape (len(X), len(Y))
 
     Examples
     --------
@@ -33,6 +38,9 @@ def pairwise(
     if similarity is None:
         raise TypeError('Say how to compare the items, as in pairwise(X, similarity="jaccard").')
     measure = as_measure(similarity)
-    rows = measure._prepare(as_items(X))
-    columns = None if Y is None or Y is X else measure._prepare(as_items(Y))
-    return measure._compare(rows, columns, n_jobs, verbose)
+    training = as_items(X if Y is None else Y, measure)
+    measure = measure._fitted(training)
+    if Y is None or Y is X:
+        return measure._compare(measure._prepare(training), None, n_jobs, verbose)
+    rows = measure._prepare(as_items(X, measure, like=training))
+    return measure._compare(rows, measure._prepare(training), n_jobs, verbose)

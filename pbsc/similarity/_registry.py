@@ -5,6 +5,7 @@ import importlib
 import inspect
 from typing import Any
 
+from pbsc._advice import Message, Phrase
 from pbsc.similarity._base import Similarity
 
 # Each is imported on first use, so that strings do not wait for networkx, nor graphs for rapidfuzz.
@@ -37,15 +38,37 @@ MEASURES = {
     "sigmoid": "_vectors._measures.Sigmoid",
     "cosine": "_vectors._measures.Cosine",
     "polynomial": "_vectors._measures.Polynomial",
+    "morgan": "_molecules._morgan.Morgan",
+    "category": "_records._fields.Category",
+    "number": "_records._fields.Number",
+    "record": "_records._record.Record",
     "callable": "_adapters.FromCallable",
     "from_distance": "_adapters.FromDistance",
-    "symmetrised": "_symmetrised.Symmetrised",
+    "symmetrised": "_combined._symmetrised.Symmetrised",
+    "power": "_combined._shaping.Power",
+    "blend": "_combined._shaping.Blend",
 }
-ADAPTERS = ("callable", "from_distance", "symmetrised")
+# These wrap other measures or functions, or are the parts of a record.
+ADAPTERS = (
+    "callable",
+    "from_distance",
+    "symmetrised",
+    "power",
+    "blend",
+    "record",
+    "category",
+    "number",
+)
 
 
 def names() -> list[str]:
-    """Return the names of the measures, each of which `get` builds with no options."""
+    """Return the names of the measures that compare two items with no further options.
+
+    Examples
+    --------
+    >>> names()[:2]
+    ['levenshtein', 'damerau']
+    """
     return [name for name in MEASURES if name not in ADAPTERS]
 
 
@@ -64,12 +87,24 @@ def measure_class(name: str) -> type[Similarity]:
 def get(name: str, **options: Any) -> Similarity:
     """Return the measure of this name, with these options.
 
-    Besides those of `names()` there are three adapters: `get("callable", function=f)`,
-    `get("from_distance", distance=d, conversion="exponential")` and
-    `get("symmetrised", measure=m)`.
+    Parameters
+    ----------
+    name : str
+        One of `names()`, or a measure that is built from others: "power", "blend", "symmetrised",
+        "record" with its fields "category" and "number", "callable" or "from_distance".
+    **options
+        The measure's options. An unknown one raises an error that lists them.
 
+    Returns
+    -------
+    Similarity
+
+    Examples
+    --------
     >>> get("spectrum", n=2)("night", "nacht")
     0.25
+    >>> get("blend", measures=["hamming", "lcs"], weights=[3, 1])("abcd", "bcda")
+    0.1875
     """
     kind = measure_class(name)
     signature = inspect.signature(kind)
@@ -81,3 +116,34 @@ def get(name: str, **options: Any) -> Similarity:
     measure = kind(**options)
     measure._validate()
     return measure
+
+
+def as_measure(similarity: Any) -> Similarity:
+    """Return the one measure that a name, object or callable stands for."""
+    if isinstance(similarity, type) and issubclass(similarity, Similarity):
+        example = (
+            f"get({similarity.name!r})"
+            if similarity.name in MEASURES
+            else f"{similarity.__name__}()"
+        )
+        raise TypeError(f"Pass a measure, such as {example}, and not its class.")
+    if isinstance(similarity, Similarity):
+        similarity._validate()
+        return similarity._copy()  # so that a later `set_params` cannot change a fitted model
+    is_auto = isinstance(similarity, str) and similarity.partition(":")[0] == "auto"
+    if is_auto or isinstance(similarity, list | tuple):
+        raise ValueError(
+            Message(
+                "Choosing among similarities needs labels, so only an estimator can do it. Name "
+                "one measure here",
+                Phrase(", or pass a fitted model's similarity_.", "."),
+            )
+        )
+    if isinstance(similarity, str):
+        return get(similarity)
+    if callable(similarity):
+        return get("callable", function=similarity)
+    raise TypeError(
+        "similarity must be a name, a measure from pbsc.similarity.get or a function of two "
+        f"items, not {type(similarity).__name__}."
+    )

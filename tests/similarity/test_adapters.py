@@ -4,7 +4,8 @@ from collections import Counter
 import numpy as np
 import pytest
 from naive.laws import check_laws
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 
 from pbsc.similarity import get, pairwise
 
@@ -84,3 +85,37 @@ def test_symmetrised_is_the_mean_of_both_directions(inner):
     measure = get("symmetrised", measure=inner)
     assert measure.symmetric
     check_laws(measure, ["spam", "no spam here", "", "ham"], lambda a, b: (f(a, b) + f(b, a)) / 2)
+
+
+def by_median(distance, **options):
+    options |= {"conversion": "exponential", "scale": "median"}
+    return get("from_distance", distance=distance, **options)
+
+
+@pytest.mark.parametrize("distance", [math.dist, "euclidean"])
+def test_the_median_scale_comes_from_the_training_items_alone(distance):
+    training, new = np.array([[0.0], [0.0], [1.0], [7.0]]), np.array([[100.0]])
+    expected = np.exp(-np.abs(new - training.T) / 6)  # the median of 1, 1, 6, 7 and 7
+    assert_allclose(pairwise(new, training, by_median(distance)), expected)
+    nested = get("blend", measures=[get("symmetrised", measure=by_median(distance))])
+    assert nested._learns
+    assert not nested._fitted(training)._learns
+    assert_allclose(pairwise(new, training, nested), expected)
+    with pytest.raises(ValueError, match="from the training items"):
+        by_median(distance)([0.0], [1.0])
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+@pytest.mark.parametrize("container", [np.array, list])
+def test_the_median_scale_costs_no_second_call(symmetric, container):
+    calls = Counter()
+
+    def distance(a, b):
+        calls[a[0], b[0]] += 1
+        return abs(a[0] - b[0])
+
+    items = container([[n**2] for n in range(70)])
+    measure = by_median(distance, assume_symmetric=symmetric)
+    K = pairwise(items, similarity=measure)
+    assert set(calls.values()) == {1}
+    assert_array_equal(K, pairwise(items, similarity=clone(measure._fitted(items))))

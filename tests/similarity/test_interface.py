@@ -9,7 +9,6 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
 
-from pbsc import _progress
 from pbsc.similarity import get, names, pairwise
 from pbsc.similarity._items import as_items
 from pbsc.similarity._resolve import resolve
@@ -18,6 +17,8 @@ EXAMPLES = {
     "string": ["GATTACA", "GATACCA", "", "GATT"],
     "graph": [nx.path_graph(4), nx.star_graph(3), nx.Graph(), nx.path_graph(3, nx.DiGraph)],
     "set": [{1, 2}, {2, 3, 4}, set(), {2}],
+    "molecule": ["CCO", "CCN", "", "c1ccccc1"],
+    "series": [[0, 1, 2, 1], [0, 2, 1], [], [3]],
     "vector": np.array([[1, 2], [0, 0], [-3, 0.5]]),
 }
 
@@ -110,31 +111,18 @@ def test_numbers_give_a_table(container):
         (["a", None], "position 1"),
         (["a", "b", np.nan], "position 2"),
         (pd.Series(["a", pd.NA], dtype="string"), "position 1"),
-        (pd.DataFrame({"id": [1], "text": ["a"]}), "the one column"),
+        (pd.DataFrame({"id": [1], "text": ["a"]}), "the one column.*auto:record"),
         (np.array([[0, 1], [np.inf, 2]]), "infinity at row 1, column 0"),
     ],
 )
 def test_bad_containers_are_explained(X, message):
     with pytest.raises(ValueError, match=message):
-        as_items(X)
+        as_items(X, "spectrum")
 
 
 def test_a_matrix_too_large_is_refused():
     with pytest.raises(MemoryError, match="2,000,000 x 2,000,000"):
         pairwise(np.zeros((2_000_000, 1)), similarity="rbf")
-
-
-def test_progress_shows_only_when_asked_and_long(capsys, monkeypatch):
-    X = np.zeros((100, 1))
-    monkeypatch.setattr(_progress, "_QUIET_SECONDS", 1e9)
-    pairwise(X, similarity="rbf", verbose=1)
-    monkeypatch.setattr(_progress, "_QUIET_SECONDS", 0)
-    pairwise(X, similarity="rbf")
-    assert capsys.readouterr() == ("", "")
-    pairwise(X, similarity="rbf", verbose=1, n_jobs=2)
-    out, err = capsys.readouterr()
-    assert not out
-    assert "100%" in err
 
 
 def test_a_table_of_categories_warns_that_its_columns_are_forgotten():

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
+from pbsc._advice import THE_DATA, Message
 from pbsc._types import Floats
 from pbsc.similarity._bags import Features
 from pbsc.similarity._base import Similarity
@@ -62,16 +64,15 @@ def collection_features(items: Sequence[Any], first: int) -> Features:
         raise
 
 
-def table_features(table: Floats, first: int) -> Features:
-    """Read each row as the weights of its column numbers."""
-    rows, columns = np.nonzero(table)
-    weights = table[rows, columns]
+def table_features(table: Any, first: int) -> Features:
+    """Read each row, dense or sparse, as the weights of its column numbers."""
+    stored = sparse.csr_array(table)
+    starts, weights = stored.indptr.astype(np.intp), stored.data
     for k in np.flatnonzero(_is_bad(weights))[:1]:
-        raise ValueError(
-            f"X holds {weights[k]:g} at row {first + rows[k]}, column {columns[k]}. {_WEIGHT_RULE}"
-        )
-    used, which = np.unique(columns, return_inverse=True)
-    starts = np.searchsorted(rows, np.arange(len(table) + 1))
+        row = first + np.searchsorted(starts, k, side="right") - 1
+        place = f" holds {weights[k]:g} at row {row}, column {stored.indices[k]}. {_WEIGHT_RULE}"
+        raise ValueError(Message(THE_DATA, place))
+    used, which = np.unique(stored.indices, return_inverse=True)
     return starts, Hasher().many(used.tolist())[which], weights
 
 

@@ -1,14 +1,14 @@
 """Measures on sets and multisets."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 
 from pbsc._types import Floats
-from pbsc.similarity._bags import Features
+from pbsc.similarity._bags import Bags, Features
 from pbsc.similarity._checks import check_number
-from pbsc.similarity._items import as_table
+from pbsc.similarity._molecules import without_rdkit_objects
 from pbsc.similarity._sets._elements import (
     are_table_rows,
     check_collections,
@@ -16,11 +16,8 @@ from pbsc.similarity._sets._elements import (
     refuse_indicators,
     table_features,
 )
+from pbsc.similarity._tables import as_table, is_table
 from pbsc.similarity._text import NgramSimilarity, Sizes
-
-
-def _is_table(items: Any) -> TypeGuard[Floats]:
-    return isinstance(items, np.ndarray) and items.ndim == 2
 
 
 class SetSimilarity(NgramSimilarity):
@@ -67,17 +64,24 @@ class SetSimilarity(NgramSimilarity):
         refuse_indicators(pair, self)
         return super().__call__(item, training_item)
 
+    def _prepare(self, items: Sequence[Any]) -> Bags:
+        return super()._prepare(without_rdkit_objects(items))
+
     def _made_from(self, items: Sequence[Any]) -> str:
-        if _is_table(items):
+        if is_table(items):
             return f"an array of {np.shape(items)[1]} columns"
         return "strings" if len(items) and isinstance(items[0], str) else "sets"
 
     def _features(self, items: Sequence[Any]) -> Iterator[Features]:
-        if isinstance(items[0], str):
+        if is_table(items):
+            table = as_table(items)
+            dense = isinstance(table, np.ndarray)
+            for chunk in self._chunks(
+                np.count_nonzero(table, axis=1) if dense else np.diff(table.indptr)
+            ):
+                yield table_features(table[chunk], chunk.start)
+        elif isinstance(items[0], str):
             yield from super()._features(items)
-        elif _is_table(items):
-            for chunk in self._chunks(np.count_nonzero(items, axis=1)):
-                yield table_features(items[chunk], chunk.start)
         else:
             check_collections(items, self)
             for chunk in self._chunks([len(item) for item in items]):

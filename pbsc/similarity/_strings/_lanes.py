@@ -18,6 +18,7 @@ from pbsc.similarity._checks import as_strings
 Codes = NDArray[np.uint32]
 
 _STEPS_PER_BLOCK = 5e8
+_FEW_COLUMNS = 16
 _FEWEST_PAIRS = 1024  # enough to fill the lanes; the kernels answer Ctrl-C within a block
 
 
@@ -55,6 +56,8 @@ class LaneSimilarity(Similarity):
 
     kind = "string"
     _long_enough_alone: ClassVar[float] = math.inf  # the length at which one pair fills the lanes
+    # Whether the last bits depend on which side gets the lanes. The rows then have no say in that.
+    _rounds: ClassVar[bool] = False
 
     @property
     def symmetric(self) -> bool:
@@ -88,7 +91,9 @@ class LaneSimilarity(Similarity):
             block = out[down, across]
             height, width = block.shape
             reach = down.start - across.start if triangle else width  # the largest j - i needed
-            if height > width:
+            by_columns = self._rounds and not triangle
+            swapped = len(columns) < _FEW_COLUMNS if by_columns else height > width
+            if swapped:
                 scorer = self._scorer(swapped=True)
                 scorer.fill(block.T, columns[across], rows[down], -height, reach)
             else:

@@ -24,6 +24,7 @@ class Subsequence(LaneSimilarity):
     """
 
     name = "subsequence"
+    _rounds = True
 
     def __init__(self, *, n: int = 3, decay: float = 0.5, signed: bool = False) -> None:
         self.n = n

@@ -1,17 +1,21 @@
 """Measures on rows of numbers."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import sparse
 
+from pbsc._advice import THE_DATA, Message
 from pbsc._kernels.vector_sums import vector_sums
 from pbsc._types import Floats
 from pbsc.similarity._base import Similarity
 from pbsc.similarity._blocks import Fill
 from pbsc.similarity._checks import check_integer, check_number, wrong_item
-from pbsc.similarity._items import as_table, is_row
+from pbsc.similarity._items import is_row
+from pbsc.similarity._tables import as_table
+from pbsc.similarity._vectors._sparse import sparse_on_sphere, sparse_summer
 
 
 class _VectorSimilarity(Similarity):
@@ -57,19 +61,37 @@ class _VectorSimilarity(Similarity):
         n_features, expected = (side.shape[1] - self._added_columns for side in (rows, columns))
         if n_features != expected:
             raise ValueError(
-                f"X has {n_features} features, but {self.name} is expecting {expected} features "
-                "as input, like the rows it is compared with."
+                Message(
+                    THE_DATA,
+                    f" has {n_features} features, but {self.name} is expecting {expected} features "
+                    "as input, like the rows it is compared with.",
+                )
             )
+        sums_of = (sparse_summer if _either_sparse(rows, columns) else _dense_summer)(
+            rows, columns, self._of_distance
+        )
 
         def fill(out: Floats, down: slice, across: slice, triangle: bool) -> None:
-            sums = vector_sums(rows[down], columns[across], self._of_distance)
+            sums = sums_of(down, across)
             with np.errstate(over="ignore"):
                 out[down, across] = self._finish(sums, n_features)
 
         return fill
 
     def _pairs_per_block(self, rows: Floats, columns: Floats) -> float:
-        return 2**18
+        if _either_sparse(rows, columns):
+            return 2**21 / (1 + rows.size / len(rows) / 128)  # `size` counts what is stored
+        return min(2**18, 2**31 / rows.shape[1])
+
+
+def _either_sparse(rows: Any, columns: Any) -> bool:
+    return bool(sparse.issparse(rows) or sparse.issparse(columns))
+
+
+def _dense_summer(
+    rows: Floats, columns: Floats, distance: bool
+) -> Callable[[slice, slice], Floats]:
+    return lambda down, across: vector_sums(rows[down], columns[across], distance)
 
 
 class RBF(_VectorSimilarity):
@@ -169,6 +191,8 @@ def _check_gamma(measure: RBF | Sigmoid | Polynomial) -> None:
 
 def _on_sphere(table: Floats, last: float) -> Floats:
     """Append the coordinate `last` and scale rows to length 1. A zero row gets that axis."""
+    if sparse.issparse(table):
+        return sparse_on_sphere(table, last)
     rows = np.column_stack([table, np.full(len(table), last)])
     rows[~rows.any(axis=1), -1] = 1
     rows /= np.abs(rows).max(axis=1, keepdims=True)  # so that squares neither overflow nor vanish

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pbsc._resources import require_memory
 from pbsc._types import Floats
 from pbsc.similarity._base import Similarity
-from pbsc.similarity._resolve import as_measure
+from pbsc.similarity._combined._parts import inner_measure, require_matrices
 
 
 class Symmetrised(Similarity):
@@ -24,26 +23,29 @@ class Symmetrised(Similarity):
 
     @property
     def psd(self) -> bool:
-        return as_measure(self.measure).psd
+        return inner_measure(self.measure).psd
 
     def _check_options(self) -> None:
-        as_measure(self.measure)
+        inner_measure(self.measure)._validate()
+
+    def _inner(self) -> list[Similarity]:
+        return [inner_measure(self.measure)]
+
+    def _fitted(self, items: Sequence[Any]) -> Similarity:
+        fitted = inner_measure(self.measure)._fitted(items)
+        return self._copy(measure=fitted) if self._learns else self
 
     def _prepare(self, items: Sequence[Any]) -> Any:
-        return as_measure(self.measure)._prepare(items)
+        return inner_measure(self.measure)._prepare(items)
 
     def _compare(
         self, rows: Any, columns: Any = None, n_jobs: int | None = None, verbose: int = 0
     ) -> Floats:
-        measure = as_measure(self.measure)
+        measure = inner_measure(self.measure)
         if measure.symmetric:
             return measure._compare(rows, columns, n_jobs, verbose)
         square = columns is None or columns is rows
-        require_memory(
-            16.0 * len(rows) * len(rows if square else columns),
-            "A matrix of similarities with its transpose",
-            "Compare the items a part at a time.",
-        )
+        require_matrices(2, rows, rows if square else columns)
         values = measure._compare(rows, columns, n_jobs, verbose)
         values += (values if square else measure._compare(columns, rows, n_jobs, verbose)).T
         values /= 2

@@ -1,0 +1,92 @@
+"""Measures that convert a distance, at a scale that may come from the training items."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from pbsc._types import Floats
+from pbsc.similarity._base import Similarity
+from pbsc.similarity._blocks import Fill, fill_matrix
+from pbsc.similarity._checks import bad_option, is_number
+
+CONVERSIONS: dict[str, Callable[[Floats], Floats]] = {
+    "exponential": lambda d: np.exp(-d),
+    "gaussian": lambda d: np.exp(-d * d),
+    "reciprocal": lambda d: 1 / (1 + d),
+    "linear": lambda d: np.maximum(1 - d, 0),
+}
+_SAMPLED_ITEMS = 64  # 2,016 pairs
+
+
+class DistanceSimilarity(Similarity):
+    """A conversion of distance / `scale`. The scale "median" becomes a number at fit."""
+
+    scale: Any
+    conversion: str = "exponential"
+
+    @abstractmethod
+    def _distances(self, rows: Any, columns: Any) -> Fill:
+        """Return the function that writes a block of distances."""
+
+    def _check_options(self) -> None:
+        if not self._learns and not (is_number(self.scale) and self.scale > 0):
+            raise bad_option(self, "scale", 'a finite number above 0, or "median"')
+
+    @property
+    def _learns(self) -> bool:
+        return isinstance(self.scale, str) and self.scale == "median"
+
+    def _fitted(self, items: Sequence[Any]) -> Similarity:
+        if not self._learns:
+            return self
+        return self._copy(scale=median_distance(self._among(self._sample(items))))
+
+    def _sample(self, items: Sequence[Any]) -> Any:
+        # All are prepared, so that a bad item is named by its own position.
+        prepared = self._prepare(items)
+        # The legacy generator's stream is frozen, so the sample is the same in every NumPy.
+        return prepared[np.sort(np.random.RandomState(0).permutation(len(items))[:_SAMPLED_ITEMS])]
+
+    def _among(self, sample: Any) -> Floats:
+        return fill_matrix(
+            lambda: (self._distances(sample, sample), self._pairs_per_block(sample, sample)),
+            (len(sample), len(sample)),
+            triangle=self.symmetric,
+            label=self.name,
+            n_jobs=None,
+            verbose=0,
+        )
+
+    def _scales(self, rows: Any, down: slice, columns: Any, across: slice) -> Floats | float:
+        """Return what a block of distances is divided by."""
+        return float(self.scale)
+
+    def _filler(self, rows: Any, columns: Any) -> Fill:
+        if self._learns:
+            raise not_fitted(self, "scale")
+        write_distances, convert = self._distances(rows, columns), CONVERSIONS[self.conversion]
+
+        def fill(out: Floats, down: slice, across: slice, triangle: bool) -> None:
+            out[down, across] = 0  # entries above the diagonal may be skipped
+            write_distances(out, down, across, triangle)
+            scales = self._scales(rows, down, columns, across)
+            with np.errstate(over="ignore"):
+                out[down, across] = convert(out[down, across] / scales)
+
+        return fill
+
+
+def median_distance(distances: Floats) -> float:
+    """Return the median of those above 0 and finite, to the six digits that `str` shows, or 1."""
+    telling = distances[(distances > 0) & (distances < math.inf)]
+    return float(f"{np.median(telling):g}") if len(telling) else 1.0
+
+
+def not_fitted(measure: Similarity, option: str) -> ValueError:
+    return ValueError(
+        f"{measure.name} takes its {option} from the training items, and one pair is too few. "
+        f"Give {option}= yourself, use pairwise, or call a fitted model's similarity_."
+    )
