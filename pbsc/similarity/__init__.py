@@ -8,8 +8,9 @@ if TYPE_CHECKING:
     from pbsc.similarity._base import Similarity
     from pbsc.similarity._combined import signed_power, weighted_mean
     from pbsc.similarity._items import as_items, is_graph
-    from pbsc.similarity._molecules import are_smiles, import_rdkit
+    from pbsc.similarity._molecules import Smiles, are_smiles, import_rdkit
     from pbsc.similarity._pairwise import pairwise
+    from pbsc.similarity._records import are_records, field_measure, is_missing
     from pbsc.similarity._registry import MEASURES, as_measure, get, measure_class, names
     from pbsc.similarity._resolve import resolve
     from pbsc.similarity._tables import SparseRows, is_table
