@@ -1,25 +1,54 @@
-"""Values typed in a shell: `spectrum:n=4,unit=word` and `q=0.1`."""
+"""Values typed in a shell: `spectrum:n=4,unit=word`, `blend(measures=[lcs, hamming])`, `q=0.1`."""
 
 import ast
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from pbsc._inputs import MATRIX_MODES
 from pbsc.similarity import get
 
 _WORDS = {"true": True, "false": False, "none": None, "inf": float("inf")}
-_COMMA_OUTSIDE_BRACKETS = re.compile(r"""(?:"[^"]*"|'[^']*'|\([^)]*\)|\[[^]]*\]|\{[^}]*\}|[^,])+""")
+_TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
+
+
+class _NoValue(Exception):
+    """The text is Python, but not of the kinds that stand for a value."""
 
 
 def parse_value(text: str) -> Any:
-    """Read a number, a list, a dict, true, false or none. Anything else is text."""
+    """Read a number, true, false, none, a measure, or a list or dict of them. The rest is text.
+
+    >>> parse_value("[1, inf, word]"), parse_value("1e"), str(parse_value("spectrum(n=2)"))
+    ([1, inf, 'word'], '1e', 'spectrum(n=2)')
+    """
     text = text.strip()
-    if text.lower() in _WORDS:
-        return _WORDS[text.lower()]
     try:
-        return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        tree = ast.parse(text, mode="eval").body
+    except (ValueError, SyntaxError, MemoryError, RecursionError):
         return text
+    try:
+        return _WORDS.get(text.lower(), text) if isinstance(tree, ast.Name) else _value(tree)
+    except _NoValue:
+        return text
+
+
+def _value(node: ast.expr | None) -> Any:
+    match node:
+        case ast.Name(word):
+            return _WORDS.get(word.lower(), word)
+        case ast.List(parts):
+            return [_value(part) for part in parts]
+        case ast.Tuple(parts):
+            return tuple(_value(part) for part in parts)
+        case ast.Dict(keys, values):
+            return {_value(key): _value(value) for key, value in zip(keys, values, strict=True)}
+        case ast.Call(ast.Name(name), [], options) if all(one.arg for one in options):
+            return get(name, **{str(one.arg): _value(one.value) for one in options})
+    try:
+        return ast.literal_eval(node)  # type: ignore[arg-type]
+    except (ValueError, TypeError):
+        raise _NoValue from None
 
 
 def parse_settings(pairs: list[str], flag: str) -> dict[str, Any]:
@@ -44,11 +73,11 @@ def parse_similarity(specs: list[str] | None) -> Any:
 
 def _split(spec: str) -> list[tuple[str, list[str]]]:
     """Cut `a:x=1,y=2,b` into measures and options. `a(x=1)`, as a measure prints, works too."""
-    if called := re.fullmatch(r"\s*(\w+)\((.*)\)\s*", spec):
-        spec = f"{called[1]}:{called[2]}"
     measures: list[tuple[str, list[str]]] = []
-    for part in _COMMA_OUTSIDE_BRACKETS.findall(spec) or [""]:
-        if named := re.fullmatch(r"\s*([A-Za-z][\w-]*)\s*(?::(.*))?", part):
+    for part in list(_between_commas(spec)) or [""]:
+        if called := re.fullmatch(r"\s*(\w+)\((.*)\)\s*", part, re.DOTALL):
+            measures.append((called[1], list(_between_commas(called[2]))))
+        elif named := re.fullmatch(r"\s*([A-Za-z][\w-]*)\s*(?::(.*))?", part):
             measures.append((named[1], [named[2]] if named[2] else []))
         elif measures and measures[-1][1]:
             measures[-1][1].append(part)
@@ -59,8 +88,24 @@ def _split(spec: str) -> list[tuple[str, list[str]]]:
     return measures
 
 
+def _between_commas(text: str) -> Iterator[str]:
+    """Cut at the commas that are outside all brackets and quotes."""
+    part, depth = "", 0
+    for token in _TOKEN.findall(text):
+        depth += (token in "([{") - (token in ")]}")
+        if token != "," or depth > 0:
+            part += token
+        elif part:
+            yield part
+            part = ""
+    if part:
+        yield part
+
+
 def _measure(name: str, options: list[str]) -> Any:
     name = name.lower().replace("-", "_")
+    if name == "auto" and len(options) == 1 and "=" not in options[0]:
+        return f"auto:{options[0].strip().lower()}"
     if name not in (*MATRIX_MODES, "auto"):
         return get(name, **parse_settings(options, "--similarity"))
     if options:

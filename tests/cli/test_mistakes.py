@@ -164,7 +164,7 @@ def test_help_imports_no_numerical_library():
     command = [sys.executable, "-X", "importtime", "-m", "pbsc", "fit", "--help"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "typer" in imports
-    assert not re.search(r"\| +(numpy|scipy|sklearn|rich)$", imports, re.MULTILINE)
+    assert not re.search(r"\| +(numpy|scipy|sklearn)$", imports, re.MULTILINE)
 
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")

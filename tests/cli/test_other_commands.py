@@ -40,6 +40,16 @@ def test_help_keeps_up_with_the_library(run):
         ),
         (["symmetrised:measure=tversky"], get("symmetrised", measure="tversky")),
         (["distance"], "distance"),
+        (["auto:Protein"], "auto:protein"),
+        (
+            ["blend:measures=[power(measure=spectrum(n=(1, 2)), power=2),lcs],weights=[1,3]"],
+            get(
+                "blend",
+                measures=[get("power", measure=get("spectrum", n=(1, 2)), power=2), "lcs"],
+                weights=[1, 3],
+            ),
+        ),
+        (["spectrum(n=2),lcs()"], [get("spectrum", n=2), get("lcs")]),
     ],
 )
 def test_similarity_specs(specs, wanted):

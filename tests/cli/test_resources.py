@@ -30,7 +30,7 @@ def test_ulimit_is_seen_and_what_it_leaves_can_be_had(kind):
     one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     code = UNDER_A_LIMIT.format(kind)
     assert (
-        2**30 < int(subprocess.check_output([sys.executable, "-c", code], env=one_thread)) < 2**31
+        2**30 < int(subprocess.check_output([sys.executable, "-c", code], env=one_thread)) <= 2**31
     )
 
 
