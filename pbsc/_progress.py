@@ -17,17 +17,13 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from pbsc._advice import Message, warn
+from pbsc._advice import Message, printable, warn
 
 _QUIET_SECONDS = 1.0  # quicker work shows nothing
 _REDRAW_SECONDS = 0.2
 _LOG_SECONDS = 30.0
 _TRIAL_SECONDS = 5.0  # how long a stage runs before its pace is believed
 _LONG_SECONDS = 300.0
-
-
-def printable(text: str) -> str:
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def in_words(seconds: float) -> str:

@@ -13,8 +13,7 @@ from typing import Any
 
 import typer
 
-from pbsc._advice import warn
-from pbsc._progress import printable
+from pbsc._advice import printable, warn
 from pbsc.cli._spelling import in_shell_words
 
 _MISTAKES = (ValueError, TypeError, OSError, MemoryError, ImportError)

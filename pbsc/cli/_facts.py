@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
+from pbsc._advice import printable
 from pbsc._inputs import UserMatrix, row_blocks, to_similarities
-from pbsc._progress import printable
 from pbsc.cli._inputs import MATRIX_KINDS, take, training_order
 from pbsc.cli._model_notes import as_flags, kind_of, notes_of
 from pbsc.estimators import holdout_certificate
