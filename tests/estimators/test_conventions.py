@@ -10,8 +10,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pbsc import PBSCA, PBSCN
-from pbsc._learning._multiclass import class_margins
-from pbsc.estimators._pbsc import _folds, _path
 
 learners = pytest.mark.parametrize("learner", [PBSCA, PBSCN])
 
@@ -31,32 +29,6 @@ def exceptions(estimator):
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
-
-
-@learners
-@pytest.mark.parametrize("options", [{}, {"multiclass": "ovo"}])
-@pytest.mark.parametrize("n_classes", [2, 3])
-def test_fold_scores_equal_a_fresh_fit_on_the_sliced_block(
-    learner, options, n_classes, monkeypatch
-):
-    K, y = blobs(45, n_classes)
-    weights = np.random.default_rng(0).uniform(0.5, 2, 45)
-    folds = list(StratifiedKFold(3, shuffle=True, random_state=0).split(K, y))
-    fixed = {"tol": 1e-14, **options} | ({"C": 3.0} if learner is PBSCN else {})
-    seen = []
-    monkeypatch.setattr(learner, "_calibrate", lambda *given: seen.append(given[-1]))
-    monkeypatch.setattr(_path, "_best", lambda trials: trials[-1])  # the warm-started one
-    learner(q=[1, 0.1], cv=folds, **fixed).fit(K, y, weights)
-    fresh = [
-        learner(q=0.1, **fixed).fit(K[np.ix_(train, train)], y[train], weights[train])
-        for train, _ in folds
-    ]
-    votes = [
-        K[np.ix_(held, train)] @ model.coef_.T + model.intercept_
-        for model, (train, held) in zip(fresh, folds, strict=True)
-    ]
-    expected = class_margins(np.concatenate(votes), n_classes, fresh[0].multiclass)
-    np.testing.assert_allclose(seen[0].scores, expected, atol=1e-6)
 
 
 @learners
@@ -97,57 +69,6 @@ def test_probabilities_are_calibrated_and_agree_with_the_vote(learner, n_classes
     np.testing.assert_array_equal(chances.argmax(axis=1), predicted)
     assert chances.max(axis=1).mean() == pytest.approx(np.mean(predicted == truth), abs=0.06)
     assert log_loss(truth, chances) < 0.5 * np.log(n_classes)
-
-
-@learners
-@pytest.mark.parametrize("shrink", [1, 1e-3])
-def test_auto_finds_the_best_of_the_whole_path(learner, shrink):
-    """A faint signal on top of a constant gives a long plateau, which must not end the search."""
-    K, y = blobs(200)
-    kept = np.flatnonzero((y == 0) | (np.arange(200) < 70))
-    K, y = 0.5 + shrink * K[np.ix_(kept, kept)] / 2, y[kept]
-    fixed = {"C": 1.0} if learner is PBSCN else {}
-    whole = learner(q=10 ** (-np.arange(13) / 2), **fixed).fit(K, y)
-    auto = learner(**fixed).fit(K, y)
-    assert min(auto.cv_results_["loss"]) <= 1.02 * min(whole.cv_results_["loss"]) < 0.5
-
-
-def test_the_path_stops_once_the_score_has_turned():
-    K, y = blobs(200)
-    noise = np.random.default_rng(0).uniform(-0.5, 0.5, K.shape)
-    model = PBSCA().fit(K / 2 + noise, y)
-    tried = model.cv_results_["q"]
-    assert tried[0] == 1
-    assert model.q_ in tried[-3:-1]
-
-
-@learners
-def test_the_search_ends_when_clean_data_leaves_nothing_to_choose(learner):
-    y = np.arange(200) % 2
-    K = np.equal.outer(y, y) * 0.9 + np.random.default_rng(0).uniform(0, 0.1, (200, 200))
-    table = learner().fit(K, y).cv_results_
-    assert table["error"][-1] == 0
-    assert table["loss"][-1] < 0.01 <= min(table["loss"][:-1])
-
-
-def test_a_preview_of_the_folds_saves_the_last_step_and_changes_no_score(monkeypatch):
-    K, y = blobs(400)
-    K = K / 2 + np.random.default_rng(0).uniform(-0.5, 0.5, K.shape)
-    whole = PBSCA().fit(K, y)
-    monkeypatch.setattr(_folds, "_ROWS_TO_PREVIEW", 100)
-    raced = PBSCA().fit(K, y)
-    assert raced.q_ == whole.q_
-    assert raced.cv_results_["loss"] == whole.cv_results_["loss"][:-1]
-
-
-@pytest.mark.parametrize(("q", "C"), [(0.1, "auto"), ("auto", [1, 50]), ([0.1, 0.02], [1, 50])])
-def test_pbsc_n_chooses_within_what_it_is_given(q, C):
-    model = PBSCN(q=q, C=C).fit(*blobs(60))
-    table = model.cv_results_
-    assert q == "auto" or set(table["q"]) == set(np.atleast_1d(q))
-    assert C == "auto" or set(table["C"]) == set(C)
-    chosen = list(zip(table["q"], table["C"], strict=True)).index((model.q_, model.C_))
-    assert table["loss"][chosen] == pytest.approx(min(table["loss"]), rel=1e-3)
 
 
 @learners

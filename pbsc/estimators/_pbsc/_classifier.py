@@ -1,34 +1,37 @@
-"""What PBSC-A and PBSC-N share: tuning along a path, the final fit, and the vote."""
+"""What PBSC-A and PBSC-N share: their arguments, the final fit, and the vote."""
 
-import sys
 from abc import abstractmethod
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from pbsc._advice import warn
+from pbsc._advice import Argument, Learner, Message, warn
 from pbsc._inputs import Source
 from pbsc._learning import Task, Tuned, vote_probabilities
+from pbsc._learning._sample import sample_rows
+from pbsc._parallel import thread_map
 from pbsc._settings import positive_values, require_choice, require_positive
 from pbsc._types import Floats
-from pbsc.estimators._pbsc._folds import FoldScorer, Setting, Trial, solve_batches
+from pbsc.estimators._pbsc._grids import Setting
 from pbsc.estimators._pbsc._large import SELECTIONS, large_training
-from pbsc.estimators._pbsc._path import AUTO_C, AUTO_Q, search
 from pbsc.estimators._pbsc._training import Batch, MatrixTraining, Training, stacked
-from pbsc.estimators._vote import VoteClassifier, mentions_auto
-from pbsc.solvers import (
-    NEGLIGIBLE_ROUNDING,
-    Design,
-    Solution,
-    divergence,
-    rounding_gap,
-    warn_if_short,
-)
+from pbsc.estimators._pbsc._tuning import TunedVote, Tuner, Wishes
+from pbsc.estimators._pbsc._wild_entries import usual_magnitude
+from pbsc.estimators._vote import FitRecord, VoteClassifier, mentions_auto
+from pbsc.solvers import NEGLIGIBLE_ROUNDING, Solution, divergence, rounding_gap, warn_if_short
 
-_ROWS_TO_CALIBRATE = 500  # plenty for one slope
 LEAST_FIXED_Q = 1e-15
 _MOST_FIXED = 1e15
+
+
+@dataclass
+class _Postponed(Tuned):
+    """A similarity's loss in closed form. Only the winner's search is carried through."""
+
+    tuner: Tuner = field(kw_only=True)
 
 
 class PBSCClassifier(VoteClassifier):
@@ -42,11 +45,16 @@ class PBSCClassifier(VoteClassifier):
     tol: float
     max_iter: int | None
     multiclass: str
-    prototypes: int | None
+    prototypes: int | str | None
     prototype_selection: str
+    scoring: Any
+    # For the shell, and not saved: PBSC-A's held-out error and PBSC-N's, if that is clearly lower.
+    _pbsc_n_lead_: tuple[float, float]
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
-        """Choose the similarity and the settings by cross-validation, then fit on all of X.
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None, groups: Any = None
+    ) -> Self:
+        """Choose the similarity and the settings on held-out items, then fit on all of X.
 
         Parameters
         ----------
@@ -57,14 +65,16 @@ class PBSCClassifier(VoteClassifier):
             An item of weight 0 adds nothing to the loss, but is still a voter.
         client : dask.distributed.Client, optional
             Its workers compute the similarities, and with `prototypes` their sums too.
+        groups : array, optional
+            A group for each item. Tuning holds the items of a group out together.
         """
         self._check_settings()
-        return self._fit_twin(X, y, sample_weight, client=client)
+        return self._fit_twin(X, y, sample_weight, groups, client=client)
 
     @abstractmethod
     def _solve(
-        self, design: Design, y: Floats, setting: Setting, tol: float, start: Solution | None
-    ) -> Solution: ...
+        self, batch: Batch, setting: Setting, tol: float, start: list[Solution] | None = None
+    ) -> list[Solution]: ...
 
     def _choices(self) -> tuple[list[float] | None, list[float] | None]:
         """Return the values of q and of C to try, with None for "auto"."""
@@ -75,53 +85,61 @@ class PBSCClassifier(VoteClassifier):
             for value in values or ():
                 if not LEAST_FIXED_Q <= value <= _MOST_FIXED:
                     raise ValueError(
-                        f"{name}={value!r} is too extreme for float64. Use a value from "
-                        f"{LEAST_FIXED_Q:g} to {_MOST_FIXED:g}."
+                        Message(
+                            Argument(name, value),
+                            " is too extreme for float64. Use a value "
+                            f"from {LEAST_FIXED_Q:g} to {_MOST_FIXED:g}.",
+                        )
                     )
         require_choice(self.solver, "solver", ("auto", "descent"))
         require_choice(self.multiclass, "multiclass", ("ovr", "ovo"))
         require_choice(self.prototype_selection, "prototype_selection", SELECTIONS)
         require_positive(self.tol, "tol")
-        for name in ("max_iter", "prototypes"):
-            if getattr(self, name) is not None:
-                require_positive(getattr(self, name), name, whole=True)
+        if self.max_iter is not None:
+            require_positive(self.max_iter, "max_iter", whole=True)
+        if self.prototypes is not None and str(self.prototypes) != "auto":
+            require_positive(self.prototypes, "prototypes", whole=True)
+
+    def _way_out(self) -> str:
+        if self.prototypes in (None, "auto"):
+            return Message("To let only some items vote, pass ", Argument("prototypes", 1000), ".")
+        return Message("Fewer prototypes would be quicker.")
 
     def _load(self, source: Source, task: Task, client: Any = None) -> Training:
         choices = self.multiclass, self.prototypes, self.prototype_selection, self.solver
         large = large_training(source, task, *choices, self.random_state, client, self.n_jobs)
-        return large or MatrixTraining(source.whole(client), task, self.multiclass)
+        if large is not None:
+            return large
+        K = source.whole(client)
+        sample = partial(sample_rows, ids=source.row_ids, random_state=self.random_state)
+        return MatrixTraining(K, task, self.multiclass, usual_magnitude(K, source), sample)
+
+    def _wishes(self) -> Wishes:
+        return Wishes(
+            *self._choices(),
+            has_C="C" in self._SETTINGS,
+            solve=self._solve,
+            tols=(self.tol, max(self.tol, min(self._FOLD_SLACK * self.tol, 1e-2))),
+            n_jobs=self.n_jobs,
+            verbose=(self.verbose or 0) > 1,
+            needs_votes=self.scoring is not None,
+        )
 
     def _tune(self, K: Training, task: Task, comparing: bool) -> Tuned:
-        qs, Cs = self._choices()
-        n_folds = len(task.folds)
-        if not comparing and qs is not None and Cs is not None and len(qs) == len(Cs) == 1:
-            # Nothing is to be chosen, so folds are only needed for `predict_proba`.
-            sizes = np.cumsum([len(K.scored_rows(fold)) for fold in range(n_folds)])
-            n_folds = min(n_folds, 1 + int(np.searchsorted(sizes, _ROWS_TO_CALIBRATE)))
-        tols = self.tol, max(self.tol, min(self._FOLD_SLACK * self.tol, 1e-2))
-        report = self._report if (self.verbose or 0) > 1 else None
-        scorer = FoldScorer(K, n_folds, self.multiclass, self._solve, tols, self.n_jobs, report)
-        best = search(scorer, qs, Cs, K.magnitude)
-        solutions = (s for part in best.solutions for s in part if not s.converged)
-        if (short := next(solutions, None)) is not None:
-            warn_if_short(short, "A cross-validation fold")
-        # With one item a class nothing can be held out, and the only fold tests what it trained on.
-        honest = not np.array_equal(*task.folds[0])
-        results: dict[str, list[Any]] = {
-            **{name: [trial.setting[name] for trial in scorer.trials] for name in self._SETTINGS},
-            "loss": [trial.loss for trial in scorer.trials],
-            "error": [trial.error if honest else np.nan for trial in scorer.trials],
-            "squared_loss": [trial.squared_loss for trial in scorer.trials],
-        }
-        return Tuned(best.loss, best.setting, best.scores, scorer.rows, results)
+        tuner = Tuner(K, self._wishes())
+        loss = tuner.quick_loss() if comparing else None
+        return tuner.run(comparing) if loss is None else _Postponed(loss, {}, tuner=tuner)
 
-    def _report(self, trial: Trial) -> None:
-        setting = ", ".join(f"{name}={trial.setting[name]:.3g}" for name in self._SETTINGS)
-        print(f"{setting}: loss {trial.loss:.4f}, error {trial.error:.4f}", file=sys.stderr)
+    def _finish_tuning(self, K: Training, task: Task, tuned: Tuned) -> Tuned:
+        tuned = tuned.tuner.run(comparing=False) if isinstance(tuned, _Postponed) else tuned
+        assert isinstance(tuned, TunedVote)
+        if tuned.pbsc_n_lead is not None:
+            self._pbsc_n_lead_ = tuned.pbsc_n_lead
+        return tuned
 
     def _refit(self, K: Training, task: Task, tuned: Tuned) -> None:
-        batches = K.batches(None)
-        parts = solve_batches(batches, self._solve, tuned.settings, self.tol, None, self.n_jobs)
+        batches, setting = K.batches(None), Setting(**tuned.settings)
+        parts = thread_map(lambda one: self._solve(one, setting, self.tol), batches, self.n_jobs)
         solutions = [solution for part in parts for solution in part]
         weights = stacked(batches, [[s.weights for s in part] for part in parts], len(K.voters))
         self.support_ = K.voters
@@ -135,36 +153,38 @@ class PBSCClassifier(VoteClassifier):
         self.gap_ = one_or_all([s.gap + more for s, more in zip(solutions, rounding, strict=True)])
         self.n_iter_ = max(1, *(s.n_iter for s in solutions))
         self._record_ = self._fit_record(K, batches, parts)
-        warn_if_short(max(solutions, key=lambda s: s.gap), type(self).__name__)
+        warn_if_short(max(solutions, key=lambda s: s.gap), Learner(type(self).__name__))
         if max(rounding) > max(self.tol, NEGLIGIBLE_ROUNDING) * solutions[0].C:
             warn(
-                f"At q={solutions[0].q:.3g}, rounding in the sums that prototypes are fitted from "
-                f"leaves a duality gap of {np.max(self.gap_):.2g}, above what tol asks for. Raise "
-                "tol, or use a larger q.",
+                Message(
+                    f"At q={setting.q:.3g}, rounding in the sums that prototypes are fitted from "
+                    f"leaves a duality gap of {np.max(self.gap_):.2g}, above the tolerance. Raise ",
+                    Argument("tol"),
+                    ", or use a larger q.",
+                ),
                 ConvergenceWarning,
             )
 
     def _fit_record(
         self, training: Training, batches: list[Batch], parts: list[list[Solution]]
-    ) -> dict[str, Any]:
+    ) -> FitRecord:
         """Return what the posterior and the certificates need to know of this fit."""
-        qs, Cs = self._choices()
         solutions = [solution for part in parts for solution in part]
         posteriors = [[posterior_of(s) for s in part] for part in parts]
         kl = np.array([divergence(v) for part in posteriors for v in part])
         masses = [[v.reshape(2, -1).sum(axis=0) for v in part] for part in posteriors]
         penalty = kl if "C" in self._SETTINGS else 0
-        return {
-            "learner": "PBSC-N" if "C" in self._SETTINGS else "PBSC-A",
-            "prototypes": self.prototypes is not None,
-            "auto_similarity": mentions_auto(self.similarity),
-            "class_counts": np.bincount(training.task.y),
-            "weighted": bool(np.ptp(training.task.weights) > 0),
-            "n_settings": len(qs or AUTO_Q) * len(Cs or AUTO_C),
-            "kl": kl,
-            "loss": (np.array([s.objective for s in solutions]) - penalty) / solutions[0].C,
-            "mass": stacked(batches, masses, len(training.voters)),  # v_plus + v_minus
-        }
+        return FitRecord(
+            learner="PBSC-N" if "C" in self._SETTINGS else "PBSC-A",
+            prototypes=training.has_prototypes or self.prototypes not in (None, "auto"),
+            auto_similarity=mentions_auto(self.similarity),
+            class_counts=np.bincount(training.task.y),
+            weighted=bool(np.ptp(training.task.weights) > 0),
+            n_settings=self._wishes().n_settings,
+            kl=kl,
+            loss=(np.array([s.objective for s in solutions]) - penalty) / solutions[0].C,
+            mass=stacked(batches, masses, len(training.voters)),  # v_plus + v_minus
+        )
 
     def _probabilities(self, K: Floats) -> Floats:
         votes = self._votes(K)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from pbsc._types import Floats
 from pbsc.estimators._pbsc._classifier import PBSCClassifier
-from pbsc.estimators._pbsc._folds import Setting
-from pbsc.solvers import Design, Solution, solve_pbsc_a
+from pbsc.estimators._pbsc._grids import Setting
+from pbsc.estimators._pbsc._training import Batch
+from pbsc.solvers import Solution, solve_pbsc_a_many
 
 
 class PBSCA(PBSCClassifier):
@@ -20,7 +20,7 @@ class PBSCA(PBSCClassifier):
         "precomputed" takes a square matrix at `fit`, "distance" a square matrix of distances, and
         "features" a rectangular matrix of similarities to reference items. Anything else takes
         items: a measure or its name, a function `f(item, training_item)`, or a list of those or
-        "auto" to choose by cross-validation.
+        "auto" to choose on held-out items.
     q : float, list or "auto", default="auto"
         The margin to aim for. Smaller values regularise less.
     solver : {"auto", "descent"}, default="auto"
@@ -30,12 +30,14 @@ class PBSCA(PBSCClassifier):
     max_iter : int, optional
         A cap on the solver's iterations for one problem.
     cv : int, splitter or list of (train, test), optional
-        The folds for tuning and calibration: 5 stratified, shuffled ones by default.
+        The folds for tuning and calibration. By default `PBSCA` uses 5 stratified, shuffled ones,
+        and `PBSCN` leaves out one item at a time, in closed form.
     class_weight : dict or "balanced", optional
     multiclass : {"ovr", "ovo"}, default="ovr"
         One-vs-rest or one-vs-one. All the two-class problems share one `q_`.
-    prototypes : int, optional
-        How many training items vote. All are still fitted, in blocks, in bounded memory.
+    prototypes : int or "auto", optional
+        How many training items vote. All are still fitted, in blocks, in bounded memory. "auto"
+        lets all vote if their matrix fits in memory.
     prototype_selection : {"random", "greedy"}, default="random"
         At random within each class, or by forward selection on a subsample.
     n_jobs : int, optional
@@ -43,7 +45,11 @@ class PBSCA(PBSCClassifier):
     random_state : int, RandomState or None, default=0
         Seeds the folds and the prototypes.
     verbose : int, default=0
-        1 shows the progress of long similarity computations; 2 also prints each setting's score.
+        1 shows the progress of a long fit; 2 also prints each setting's score.
+    power : float, list or "auto", default=1
+        Similarities s become sign(s) |s|^power, after any scaling.
+    scoring : {"balanced_accuracy", "f1_macro"}, optional
+        Also tunes the decision between classes for this score, on held-out votes.
 
     Attributes
     ----------
@@ -52,10 +58,10 @@ class PBSCA(PBSCClassifier):
         Two classes make one problem, in which `classes_[1]` is +1.
     support_ : array
         The index in the training set of each voter.
-    q_, similarity_
+    q_, similarity_, power_
         What was chosen.
     cv_results_, similarity_scores_ : dict
-        The cross-validated loss of each setting tried, and of each similarity.
+        The held-out loss of each setting tried, and of each similarity.
     objective_, gap_ : float, or an array with a value a problem
         The objective reached, and a proven bound on its distance from the optimum.
     n_iter_ : int
@@ -85,11 +91,13 @@ class PBSCA(PBSCClassifier):
         cv: Any = None,
         class_weight: Any = None,
         multiclass: str = "ovr",
-        prototypes: int | None = None,
+        prototypes: int | str | None = None,
         prototype_selection: str = "random",
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
+        scoring: Any = None,
     ) -> None:
         self.similarity = similarity
         self.q = q
@@ -104,17 +112,19 @@ class PBSCA(PBSCClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
+        self.scoring = scoring
 
     def _solve(
-        self, design: Design, y: Floats, setting: Setting, tol: float, start: Solution | None
-    ) -> Solution:
-        return solve_pbsc_a(
-            design,
-            y,
-            setting["q"],
+        self, batch: Batch, setting: Setting, tol: float, start: list[Solution] | None = None
+    ) -> list[Solution]:
+        return solve_pbsc_a_many(
+            batch.design,
+            batch.targets,
+            setting.q,
             solver=self.solver,
             tol=tol,
             max_iter=self.max_iter,
             start=start,
-            warn=False,
+            n_jobs=self.n_jobs,
         )

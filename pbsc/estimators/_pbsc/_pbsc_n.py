@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from pbsc._types import Floats
 from pbsc.estimators._pbsc._classifier import PBSCClassifier
-from pbsc.estimators._pbsc._folds import Setting
-from pbsc.solvers import Design, Solution, solve_pbsc_n
+from pbsc.estimators._pbsc._grids import Setting
+from pbsc.estimators._pbsc._training import Batch
+from pbsc.solvers import Solution, solve_pbsc_n_many
 
 
 class PBSCN(PBSCClassifier):
@@ -13,20 +13,27 @@ class PBSCN(PBSCClassifier):
 
     The weights minimise C * mean((1 - y f / q)^2) + KL over all posteriors on the voters and their
     opposites. At small C this is close to ridge regression, and at large C to the lasso.
+    It is the learner to start with: it tunes in closed form, and does better on many classes.
+
+    It has all the parameters and attributes of `PBSCA`, and these.
 
     Parameters
     ----------
     C : float, list or "auto", default="auto"
         The weight of the loss against the KL divergence.
 
-    The other parameters are those of `PBSCA`.
-
     Attributes
     ----------
     C_ : float
         The C that was chosen.
 
-    The other attributes are those of `PBSCA`.
+    Examples
+    --------
+    >>> from pbsc import PBSCN
+    >>> words = ["walked", "jumped", "talked", "walking", "jumping", "talking"]
+    >>> tenses = 3 * ["past"] + 3 * ["present"]
+    >>> PBSCN(similarity="levenshtein").fit(words, tenses).predict(["played"]).tolist()
+    ['past']
     """
 
     _SETTINGS = ("q", "C")
@@ -44,11 +51,13 @@ class PBSCN(PBSCClassifier):
         cv: Any = None,
         class_weight: Any = None,
         multiclass: str = "ovr",
-        prototypes: int | None = None,
+        prototypes: int | str | None = None,
         prototype_selection: str = "random",
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
+        scoring: Any = None,
     ) -> None:
         self.similarity = similarity
         self.q = q
@@ -64,18 +73,19 @@ class PBSCN(PBSCClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
+        self.scoring = scoring
 
     def _solve(
-        self, design: Design, y: Floats, setting: Setting, tol: float, start: Solution | None
-    ) -> Solution:
-        return solve_pbsc_n(
-            design,
-            y,
-            setting["q"],
-            setting["C"],
+        self, batch: Batch, setting: Setting, tol: float, start: list[Solution] | None = None
+    ) -> list[Solution]:
+        return solve_pbsc_n_many(
+            batch.design,
+            batch.targets,
+            *setting,
             solver=self.solver,
             tol=tol,
             max_iter=self.max_iter,
             start=start,
-            warn=False,
+            n_jobs=self.n_jobs,
         )

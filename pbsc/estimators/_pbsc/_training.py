@@ -1,17 +1,33 @@
 """The two-class problems of a fit and of its folds, in the form that the solvers take."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
+from pbsc._advice import Argument, Message
 from pbsc._inputs import row_blocks
-from pbsc._learning import ProblemGroup, Task, problem_groups
+from pbsc._learning import (
+    STRENGTHS,
+    ClosedForm,
+    ProblemGroup,
+    Task,
+    closed_form,
+    problem_groups,
+)
+from pbsc._learning._sample import sample_rows
+from pbsc._progress import stage
 from pbsc._resources import require_memory
 from pbsc._types import Floats, Indices
-from pbsc.solvers import Design, Matrix
+from pbsc.solvers import DenseDesign, Design, Matrix
 
 SOLVER_BYTES = 60_000  # what a solver keeps for even the smallest design
+_MOST_EXACT = 2500  # a square matrix of this side is the dearest that is decomposed whole
+_MOST_VOTES = 2e6  # rows times classes, which are scored at each strength
+_LEAST_PILOT, _MOST_PILOT = 300, 2000
+_PILOT_ROWS_A_CLASS = 30
 
 
 @dataclass(frozen=True)
@@ -26,6 +42,7 @@ class Batch:
 class Training(ABC):
     """All that tuning and refitting need to know about one similarity."""
 
+    has_prototypes: ClassVar[bool] = False  # whether only some of the items vote
     task: Task
     groups: list[ProblemGroup]
     voters: Indices  # the columns that vote
@@ -42,6 +59,41 @@ class Training(ABC):
     @abstractmethod
     def similarities(self, rows: Indices) -> Floats:
         """Return some scored rows' similarities to the voters."""
+
+    def closed_form(self, strengths: Sequence[float]) -> ClosedForm | None:
+        """Return ridge regression's best held-out votes, if they can stand for PBSC-N's own."""
+        return None
+
+    def pilot(self, thorough: bool) -> ClosedForm | None:
+        """Return a ridge regression that may be rough. Its strength is carried to all the rows."""
+        return self.closed_form(STRENGTHS)
+
+    def stand_in(self) -> "Training":
+        """Return a cheaper training on which the same setting wins."""
+        return self
+
+    @property
+    def n_folds(self) -> int:
+        """How many of the task's first folds can be solved."""
+        return len(self.task.folds)
+
+    @property
+    def multiclass(self) -> str:
+        return "ovo" if len(self.groups) > 1 else "ovr"
+
+    @property
+    def n_columns(self) -> float:
+        """The usual number of columns in a problem's A, which is p."""
+        return 1 + len(self.voters) * (self._share_of_rows if self.task.square else 1)
+
+    @property
+    def n_entries(self) -> float:
+        """The usual size of a problem's A, without the rows of no weight."""
+        return np.count_nonzero(self.task.weights) * self._share_of_rows * self.n_columns
+
+    @property
+    def _share_of_rows(self) -> float:
+        return 2 / self.task.n_classes if len(self.groups) > 1 else 1
 
     def votes(self, fold: int, weights: Floats) -> Floats:
         """Return the scored rows' votes, a column for each row of `weights`."""
@@ -61,11 +113,18 @@ class Training(ABC):
 class MatrixTraining(Training):
     """Every column votes, and the matrix is in memory. Folds are views of it, not copies."""
 
-    def __init__(self, K: Floats, task: Task, multiclass: str) -> None:
-        self.K, self.task = K, task
+    def __init__(
+        self,
+        K: Floats,
+        task: Task,
+        multiclass: str,
+        magnitude: float | None = None,
+        sample: Callable[[Task, int], Indices] = sample_rows,
+    ) -> None:
+        self.K, self.task, self._sample = K, task, sample
         self.groups = problem_groups(task.y, task.n_classes, multiclass)
         self.voters = np.arange(K.shape[1])
-        self.magnitude = float(max(K.max(), -K.min())) or 1.0
+        self.magnitude = magnitude or float(max(K.max(), -K.min())) or 1.0
         if len(self.groups) > 1:
             self._require_memory_for_pairs()
         if task.square and len(self.groups) > 1:  # a product reads whole rows, so cut them short
@@ -81,8 +140,29 @@ class MatrixTraining(Training):
         require_memory(
             self.K.nbytes + blocks + solvers + 40.0 * len(sizes) * len(self.K),
             f"One-vs-one on {len(sizes):,} pairs of classes",
-            'Use multiclass="ovr", or fewer folds.',
+            Message("Use ", Argument("multiclass", "ovr"), ", or fewer folds."),
         )
+
+    def closed_form(self, strengths: Sequence[float]) -> ClosedForm | None:
+        m, p = self.K.shape
+        too_dear = m * p * min(m, p) > _MOST_EXACT**3 or m * self.task.n_classes > _MOST_VOTES
+        if too_dear or self.task.own_folds:
+            return None
+        with stage("Leaving out each item"):
+            return closed_form(self.K, self.task, strengths=strengths)
+
+    def pilot(self, thorough: bool) -> ClosedForm:
+        """Decompose a sample that is small enough to cost less than the folds will."""
+        m = len(self.K)
+        wanted = _MOST_PILOT if thorough else max(m // 4, _PILOT_ROWS_A_CLASS * self.task.n_classes)
+        rows = self._sample(self.task, int(np.clip(wanted, _LEAST_PILOT, _MOST_PILOT)))
+        K = self.K[np.ix_(rows, rows)] if self.task.square else self.K[rows]
+        with stage("Leaving out each item of a sample"):
+            found = closed_form(K, replace(self.task.subset(rows), own_folds=False))
+        # More voters share the same vote, so each weighs less and is held more tightly.
+        growth = self.n_columns / (1 + K.shape[1])
+        size = found.weight_size / np.sqrt(growth)
+        return replace(found, strength=found.strength * growth, weight_size=size)
 
     def batches(self, fold: int | None) -> list[Batch]:
         trains, batches = self.trains(fold), []
@@ -96,9 +176,11 @@ class MatrixTraining(Training):
             if self.task.square:
                 # A held-out item must not vote, or it would see itself.
                 voting = np.flatnonzero(trains[group.rows])
-                batches.append(Batch(Design(matrix, weights, voting), targets, group.rows[voting]))
+                batches.append(
+                    Batch(DenseDesign(matrix, weights, voting), targets, group.rows[voting])
+                )
             else:
-                batches.append(Batch(Design(matrix, weights), targets, self.voters))
+                batches.append(Batch(DenseDesign(matrix, weights), targets, self.voters))
         return batches
 
     def scored_rows(self, fold: int) -> Indices:
