@@ -10,7 +10,7 @@ class Products:
         self,
         lead: Floats,
         K: Floats,
-        narrow: NDArray[np.float32],
+        narrow: NDArray[np.float32] | None,
         rows: Indices,
         columns: Indices,
         scales: Floats,

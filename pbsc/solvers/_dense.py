@@ -1,6 +1,9 @@
 """A design over a dense matrix."""
 
+import copy
+import threading
 from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +11,12 @@ from numpy.typing import NDArray
 from pbsc._kernels.design import Products, narrow_copy
 from pbsc._parallel import checkpoint
 from pbsc._types import Floats, Indices
+from pbsc.solvers._cholesky import Reals
 from pbsc.solvers._design import Design
 
 Singles = NDArray[np.float32]
+
+_FEW_PROBLEMS = 3  # up to here, a pass over the matrix for each beats one matrix product
 
 
 class Matrix:
@@ -19,66 +25,111 @@ class Matrix:
     def __init__(self, K: Floats, lead: Floats | None = None) -> None:
         self.K = np.ascontiguousarray(K, dtype=np.float64)
         self.lead = np.ones(len(K)) if lead is None else np.ascontiguousarray(lead, np.float64)
-        self.narrow: Singles = narrow_copy(self.lead, self.K)
+        self._narrow: Singles | None = None
+        self._copying = threading.Lock()
+
+    @property
+    def narrow(self) -> Singles:
+        """Made on first use, since problems that share a factorisation never need it."""
+        with self._copying:
+            if self._narrow is None:
+                self._narrow = narrow_copy(self.lead, self.K)
+            return self._narrow
 
 
 class DenseDesign(Design):
-    """A design that is a view of a matrix in memory. `products` serves one thread at a time."""
+    """A view of a matrix in memory. `products` and `cache` serve one thread at a time."""
 
     def __init__(
         self, matrix: Matrix | Floats, weights: Floats | None = None, voters: Indices | None = None
     ) -> None:
-        self.matrix = matrix = matrix if isinstance(matrix, Matrix) else Matrix(matrix)
-        super().__init__(matrix.K.shape, weights, voters)
-        self.products = Products(
-            matrix.lead, matrix.K, matrix.narrow, self.rows, self.columns, self.scales
-        )
+        self.matrix = matrix if isinstance(matrix, Matrix) else Matrix(matrix)
+        super().__init__(self.matrix.K.shape, weights, voters)
+        self._products: Products | None = None
+
+    @property
+    def products(self) -> Products:
+        """Products with one vector, exact or from float32."""
+        if self._products is None:
+            self._products = self._new_products(self.matrix.narrow)
+        return self._products
+
+    def fork(self, *kept: str) -> Self:
+        """Return this design for another thread, with copies of these entries of the cache."""
+        other = copy.copy(self)
+        other._products = None
+        other.cache = {key: copy.copy(self.cache[key]) for key in kept if key in self.cache}
+        return other
 
     def times(self, U: Floats) -> Floats:
-        return np.array([self.products.times(np.ascontiguousarray(u)) for u in U])
+        if len(U) <= _FEW_PROBLEMS:
+            return np.array([self._new_products().times(u) for u in np.ascontiguousarray(U)])
+        K, lead = self.matrix.K, self.matrix.lead
+        spread = np.zeros((len(U), 1 + K.shape[1]))
+        spread[:, self.columns] = U
+        result = np.outer(spread[:, 0], lead[self.rows])
+        for rows in self.row_slices(K.shape[1], len(U)):
+            result[:, rows] += spread[:, 1:] @ self._own_rows(K, rows).T
+        result *= self.scales
+        return result
 
     def transposed_times(self, V: Floats) -> Floats:
-        return np.array([self.products.transposed_times(np.ascontiguousarray(v)) for v in V])
+        if len(V) <= _FEW_PROBLEMS:
+            times = self._new_products().transposed_times
+            return np.array([times(v) for v in np.ascontiguousarray(V)])
+        K, scaled = self.matrix.K, V * self.scales
+        result = np.zeros((len(V), 1 + K.shape[1]))
+        result[:, 0] = scaled @ self.matrix.lead[self.rows]
+        for rows in self.row_slices(K.shape[1], len(V)):
+            result[:, 1:] += scaled[:, rows] @ self._own_rows(K, rows)
+        return result.take(self.columns, axis=1)
+
+    def block(self, rows: Indices | slice, columns: Indices | None = None) -> Floats:
+        """Return a copy of these rows and columns of A, in float64."""
+        columns = np.arange(self.p) if columns is None else columns
+        return self._new_products().block(np.arange(self.m)[rows].copy(), columns)
 
     def blocks(self, columns: Indices | None = None) -> Iterator[Floats]:
-        """Yield copies of these columns of A in float64, a block of rows at a time."""
-        columns = np.arange(self.p) if columns is None else columns
-        for rows in self._row_slices(len(columns), len(columns)):
-            yield self.products.block(np.arange(self.m)[rows], columns)
+        """Yield copies of these columns of A, a block of rows at a time."""
+        width = self.p if columns is None else len(columns)
+        return (self.block(rows, columns) for rows in self.row_slices(width, width))
 
     def transposed(self) -> Floats:
         """Return a copy of A^T."""
-        result, start = np.empty((self.p, self.m)), 0
-        for block in self.blocks():
-            result[:, start : start + len(block)] = block.T
-            start += len(block)
+        result = np.empty((self.p, self.m))
+        for rows in self.row_slices(self.p, 1):
+            result[:, rows] = self.block(rows).T
         return result
 
     def rough_times(self, X: Floats) -> Floats:
         """Return A X, from float32."""
-        spread = np.zeros((self.matrix.narrow.shape[1], X.shape[1]), np.float32)
+        narrow = self.matrix.narrow
+        spread = np.zeros((narrow.shape[1], X.shape[1]), np.float32)
         spread[self.columns] = X
         result = np.empty((self.m, X.shape[1]))
-        for rows in self._row_slices(len(spread), X.shape[1]):
-            result[rows] = self._narrow_rows(rows) @ spread
+        for rows in self.row_slices(len(spread), X.shape[1]):
+            result[rows] = self._own_rows(narrow, rows) @ spread
         result *= self.scales[:, None]
         return result
 
     def rough_transposed_times(self, V: Floats) -> Singles:
         """Return A^T V, from float32."""
-        scaled = (V * self.scales[:, None]).astype(np.float32)
-        result = np.zeros((self.matrix.narrow.shape[1], V.shape[1]), np.float32)
-        for rows in self._row_slices(*result.shape):
-            result += self._narrow_rows(rows).T @ scaled[rows]
+        narrow, scaled = self.matrix.narrow, (V * self.scales[:, None]).astype(np.float32)
+        result = np.zeros((narrow.shape[1], V.shape[1]), np.float32)
+        for rows in self.row_slices(*result.shape):
+            result += self._own_rows(narrow, rows).T @ scaled[rows]
         return result[self.columns]
 
-    def _row_slices(self, width: int, flops_an_entry: int) -> Iterator[slice]:
+    def row_slices(self, width: int, flops_an_entry: int) -> Iterator[slice]:
         """Cut the rows so that a block is small, and its work short enough for Ctrl-C."""
-        step = max(16, int(min(2**21, 8e9 / flops_an_entry) / width))
+        step = max(16, int(min(2**21, 8e9 / flops_an_entry) / max(width, 1)))
         for start in range(0, self.m, step):
             checkpoint()
             yield slice(start, start + step)
 
-    def _narrow_rows(self, rows: slice) -> Singles:
-        every_row = self.m == len(self.matrix.narrow)
-        return self.matrix.narrow[rows if every_row else self.rows[rows]]
+    def _new_products(self, narrow: Singles | None = None) -> Products:
+        lead, K = self.matrix.lead, self.matrix.K
+        return Products(lead, K, narrow, self.rows, self.columns, self.scales)
+
+    def _own_rows(self, whole: Reals, rows: slice) -> Reals:
+        return whole[rows if self.m == len(whole) else self.rows[rows]]

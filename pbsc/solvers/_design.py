@@ -15,10 +15,9 @@ class Design(ABC):
     weighted mean. Column 0 is the intercept's. Products take a row for each problem, in float64.
     """
 
-    def __new__(cls, *arguments: Any, **options: Any) -> Any:
-        from pbsc.solvers._dense import DenseDesign  # until callers name it themselves
-
-        return super().__new__(DenseDesign if cls is Design else cls)
+    def __new__(cls, *arguments: Any, **options: Any) -> Any:  # until callers name DenseDesign
+        dense = (kind for kind in cls.__subclasses__() if kind.__name__ == "DenseDesign")
+        return super().__new__(next(dense, cls))
 
     def __init__(
         self, shape: tuple[int, int], weights: Floats | None, voters: Indices | None

@@ -8,51 +8,15 @@ from pbsc._advice import Argument, Message, Part, warn
 from pbsc._resources import single_threaded_blas
 from pbsc._types import Floats
 from pbsc.solvers._box import solve_by_coordinate_descent, solve_by_proximal_steps
+from pbsc.solvers._choice import Problems
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._design import Design
 from pbsc.solvers._entropy import solve_by_dual_newton, solve_by_pair_descent
+from pbsc.solvers._shared import Box, Entropy
 from pbsc.solvers._solution import Solution
 
-PBSC_A_SOLVERS = {"auto": solve_by_proximal_steps, "descent": solve_by_coordinate_descent}
-PBSC_N_SOLVERS = {"auto": solve_by_dual_newton, "descent": solve_by_pair_descent}
-
-
-def solve_pbsc_a(
-    design: Design,
-    y: Floats,
-    q: float,
-    *,
-    solver: str = "auto",
-    tol: float = 1e-6,
-    max_iter: int | None = None,
-    start: Solution | None = None,
-    warn: bool = True,
-) -> Solution:
-    """Minimise the weighted mean of (y - A w / q)^2 with |w_i| <= 1 / p, to a gap of `tol`."""
-    with single_threaded_blas():
-        solution = PBSC_A_SOLVERS[solver](design, y, q, tol, max_iter, start)
-    if warn:
-        warn_if_short(solution, "PBSC-A")
-    return solution
-
-
-def solve_pbsc_n(
-    design: Design,
-    y: Floats,
-    q: float,
-    C: float,
-    *,
-    solver: str = "auto",
-    tol: float = 1e-6,
-    max_iter: int | None = None,
-    start: Solution | None = None,
-    warn: bool = True,
-) -> Solution:
-    """Minimise C times that loss plus the posterior's KL divergence, to a gap of `tol * C`."""
-    with single_threaded_blas():
-        solution = PBSC_N_SOLVERS[solver](design, y, q, C, tol, max_iter, start)
-    if warn:
-        warn_if_short(solution, "PBSC-N")
-    return solution
+_MOST_ITERATIONS_A = {"auto": 100_000, "descent": 200_000}
+_MOST_ITERATIONS_N = {"auto": 3000, "descent": 100_000}
 
 
 def solve_pbsc_a_many(
@@ -66,14 +30,26 @@ def solve_pbsc_a_many(
     start: Sequence[Solution] | Floats | None = None,
     n_jobs: int | None = None,
 ) -> list[Solution]:
-    """Solve PBSC-A for each row of Y. `start` is a solution, or a row of weights w, for each."""
-    if isinstance(start, np.ndarray):
-        start = [Solution(w, np.inf, np.inf, 0, False, q) for w in start]
-    options = {"solver": solver, "tol": tol, "max_iter": max_iter, "warn": False}
-    return [
-        solve_pbsc_a(design, y, q, start=start[k] if start else None, **options)
-        for k, y in enumerate(Y)
-    ]
+    """Minimise the weighted mean of (y - A w / q)^2 with |w_i| <= 1 / p, to a gap of `tol`.
+
+    Each row y of Y is a problem. `start` has a solution, or a row of weights w, for each.
+    """
+    starts = _as_solutions(start, q, 1.0)
+
+    def solve_one(
+        design: DenseDesign, y: Floats, most: int, start: Solution | None, budget: float
+    ) -> Solution:
+        if solver == "descent":
+            return solve_by_coordinate_descent(design, y, q, tol, most, start)
+        return solve_by_proximal_steps(design, y, q, tol, most, start, budget)
+
+    with single_threaded_blas():
+        if not isinstance(design, DenseDesign):
+            from pbsc.solvers._sparse import solve_sparse_pbsc_a
+
+            return solve_sparse_pbsc_a(design, Y, q, tol, max_iter, starts, n_jobs)
+        problems = Problems(design, Y, max_iter or _MOST_ITERATIONS_A[solver], starts, n_jobs)
+        return problems.solve(solve_one, Box(design.p, q) if solver == "auto" else None, tol)
 
 
 def solve_pbsc_n_many(
@@ -88,14 +64,41 @@ def solve_pbsc_n_many(
     start: Sequence[Solution] | Floats | None = None,
     n_jobs: int | None = None,
 ) -> list[Solution]:
-    """Solve PBSC-N for each row of Y. `start` is a solution, or a row of weights w, for each."""
+    """Minimise C times that loss plus the posterior's KL divergence, to a gap of `tol * C`."""
+    starts = _as_solutions(start, q, C)
+
+    def solve_one(
+        design: DenseDesign, y: Floats, most: int, start: Solution | None, budget: float
+    ) -> Solution:
+        if solver == "descent":
+            return solve_by_pair_descent(design, y, q, C, tol, most, start)
+        return solve_by_dual_newton(design, y, q, C, tol, most, start, budget)
+
+    with single_threaded_blas():
+        if not isinstance(design, DenseDesign):
+            from pbsc.solvers._sparse import solve_sparse_pbsc_n
+
+            return solve_sparse_pbsc_n(design, Y, q, C, tol, max_iter, starts, n_jobs)
+        problems = Problems(design, Y, max_iter or _MOST_ITERATIONS_N[solver], starts, n_jobs)
+        return problems.solve(solve_one, Entropy(design.p, q, C) if solver == "auto" else None, tol)
+
+
+def solve_pbsc_a(
+    design, y, q, *, start=None, warn=False, **options
+):  # until its callers have moved
+    return solve_pbsc_a_many(design, y[None], q, start=start and [start], **options)[0]
+
+
+def solve_pbsc_n(design, y, q, C, *, start=None, warn=False, **options):
+    return solve_pbsc_n_many(design, y[None], q, C, start=start and [start], **options)[0]
+
+
+def _as_solutions(
+    start: Sequence[Solution] | Floats | None, q: float, C: float
+) -> list[Solution] | None:
     if isinstance(start, np.ndarray):
-        start = None
-    options = {"solver": solver, "tol": tol, "max_iter": max_iter, "warn": False}
-    return [
-        solve_pbsc_n(design, y, q, C, start=start[k] if start else None, **options)
-        for k, y in enumerate(Y)
-    ]
+        return [Solution(weights, np.inf, np.inf, 0, False, q, C) for weights in start]
+    return list(start) if start else None
 
 
 def warn_if_short(solution: Solution, who: Part) -> None:

@@ -26,6 +26,18 @@ def random_problem(kind, seed, m=40):
     return K, y, weights
 
 
+def more_labels(K, y, n):
+    """Return n rows of labels: y, then others that follow other columns, some of them rare."""
+    random = np.random.default_rng(n)
+    scores = K[:, random.integers(K.shape[1], size=n - 1)].T + 0.2 * random.normal(
+        size=(n - 1, len(K))
+    )
+    cuts = [[np.quantile(row, random.uniform(0.5, 0.95))] for row in scores]
+    return np.vstack(
+        [y, *(np.where(row > cut, 1.0, -1.0) for row, cut in zip(scores, cuts, strict=True))]
+    )
+
+
 def blobs(m, n_classes=2, seed=0):
     """Return an asymmetric, indefinite similarity between noisy clusters, and their labels."""
     random = np.random.default_rng(seed)

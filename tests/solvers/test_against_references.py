@@ -6,8 +6,7 @@ from naive.problems import KINDS, kl, pbsc_a_optimum, pbsc_n_optimum, random_pro
 from scipy.spatial.distance import cdist
 
 from pbsc import PBSCA, PBSCN
-from pbsc.solvers._dense import DenseDesign
-from pbsc.solvers._solve import solve_pbsc_a, solve_pbsc_n
+from pbsc.solvers import DenseDesign, solve_pbsc_a_many, solve_pbsc_n_many
 
 both_solvers = pytest.mark.parametrize("solver", ["auto", "descent"])
 
@@ -33,7 +32,7 @@ def test_pbsc_a_matches_a_general_solver(kind, q, solver):
     if (kind, solver) == ("smooth", "descent"):
         q *= 10  # on nearly parallel columns the descent needs millions of passes at small q
     K, y, weights = random_problem(kind, seed=1)
-    solution = solve_pbsc_a(DenseDesign(K, weights), y, q, solver=solver, tol=1e-8)
+    (solution,) = solve_pbsc_a_many(DenseDesign(K, weights), y[None], q, solver=solver, tol=1e-8)
     assert np.abs(solution.weights).max() <= 1 / (K.shape[1] + 1)
     assert solution.objective == pytest.approx(zeta(K, y, weights, solution.weights, q), abs=1e-12)
     assert solution.objective == pytest.approx(pbsc_a_optimum(K, y, weights, q), abs=1e-8)
@@ -44,7 +43,7 @@ def test_pbsc_a_matches_a_general_solver(kind, q, solver):
 @pytest.mark.parametrize(("q", "C"), [(0.5, 10), (0.05, 0.3)])
 def test_pbsc_n_matches_a_general_solver(kind, q, C, solver):
     K, y, weights = random_problem(kind, seed=2, m=16)
-    solution = solve_pbsc_n(DenseDesign(K, weights), y, q, C, solver=solver, tol=1e-9)
+    (solution,) = solve_pbsc_n_many(DenseDesign(K, weights), y[None], q, C, solver=solver, tol=1e-9)
     v = solution.posterior
     assert v.min() >= 0
     assert v.sum() == pytest.approx(1)
@@ -69,8 +68,8 @@ def test_pbsc_a_gap_is_never_below_the_distance_to_the_optimum(
     kind, seed, q, solver, max_iter, tol
 ):
     K, y, weights = random_problem(kind, seed)
-    options = {"solver": solver, "tol": tol, "max_iter": max_iter, "warn": False}
-    solution = solve_pbsc_a(DenseDesign(K, weights), y, q, **options)
+    options = {"solver": solver, "tol": tol, "max_iter": max_iter}
+    (solution,) = solve_pbsc_a_many(DenseDesign(K, weights), y[None], q, **options)
     distance = zeta(K, y, weights, solution.weights, q) - pbsc_a_optimum(K, y, weights, q)
     assert distance <= solution.gap + 1e-12
     assert solution.converged == (solution.gap <= tol)
@@ -83,8 +82,8 @@ def test_pbsc_n_gap_is_never_below_the_distance_to_the_optimum(
     kind, seed, q, C, solver, max_iter, tol
 ):
     K, y, weights = random_problem(kind, seed, m=10)
-    options = {"solver": solver, "tol": tol, "max_iter": max_iter, "warn": False}
-    solution = solve_pbsc_n(DenseDesign(K, weights), y, q, C, **options)
+    options = {"solver": solver, "tol": tol, "max_iter": max_iter}
+    (solution,) = solve_pbsc_n_many(DenseDesign(K, weights), y[None], q, C, **options)
     reached = C * zeta(K, y, weights, solution.weights, q) + kl(solution.posterior)
     assert reached - pbsc_n_optimum(K, y, weights, q, C) <= solution.gap + 1e-12
     assert solution.n_iter <= max_iter
@@ -102,5 +101,5 @@ def test_larger_problems_match_piqp(kind, q):
     peer.setup(np.asfortranarray(weighted @ A), -weighted @ y, x_l=-bound, x_u=bound)
     peer.solve()
     optimum = zeta(K, y, weights, q * np.clip(peer.result.x, -bound, bound), q)
-    solution = solve_pbsc_a(DenseDesign(K, weights), y, q)
+    (solution,) = solve_pbsc_a_many(DenseDesign(K, weights), y[None], q)
     assert -1e-6 <= solution.objective - optimum <= solution.gap + 1e-12

@@ -9,15 +9,19 @@ from naive.problems import KINDS, random_problem, zeta
 from sklearn.exceptions import ConvergenceWarning
 
 from pbsc._parallel import checkpoint, thread_map
-from pbsc.solvers._dense import DenseDesign
-from pbsc.solvers._gram import design_from_sums
-from pbsc.solvers._solve import solve_pbsc_a, solve_pbsc_n
+from pbsc.solvers import (
+    DenseDesign,
+    design_from_sums,
+    solve_pbsc_a_many,
+    solve_pbsc_n_many,
+    warn_if_short,
+)
 
 
-def solve(learner, design, y, q, **options):
+def solve(learner, design, y, q, C=10.0, start=None, **options):
     if learner == "a":
-        return solve_pbsc_a(design, y, q, **options)
-    return solve_pbsc_n(design, y, q, 10.0, **options)
+        return solve_pbsc_a_many(design, y[None], q, start=start and [start], **options)[0]
+    return solve_pbsc_n_many(design, y[None], q, C, start=start and [start], **options)[0]
 
 
 every_solver = pytest.mark.parametrize(
@@ -41,9 +45,9 @@ def test_a_warm_start_saves_iterations_and_is_left_unchanged(learner, solver):
 @every_solver
 def test_stopping_short_warns(learner, solver):
     K, y, _ = random_problem("smooth", seed=0)
+    solution = solve(learner, DenseDesign(K), y, 0.003, solver=solver, max_iter=1)
     with pytest.warns(ConvergenceWarning, match="after 1 iterations.*max_iter"):
-        solution = solve(learner, DenseDesign(K), y, 0.003, solver=solver, max_iter=1)
-    assert not solution.converged
+        warn_if_short(solution, "It")
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -51,14 +55,14 @@ def test_stopping_short_warns(learner, solver):
 def test_pbsc_n_converges_from_a_cold_start_for_every_c(kind, q):
     K, y, weights = random_problem(kind, seed=4, m=120)
     for C in 10.0 ** np.arange(-2, 6):
-        assert solve_pbsc_n(DenseDesign(K, weights), y, q, C).gap <= 1.01e-6 * C
+        assert solve("n", DenseDesign(K, weights), y, q, C).gap <= 1.01e-6 * C
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_pbsc_a_converges_from_a_cold_start_for_every_q(kind):
     K, y, weights = random_problem(kind, seed=5, m=150)
     for q in 10.0 ** -np.arange(-2, 6):
-        assert solve_pbsc_a(DenseDesign(K, weights), y, q).gap <= 1e-6
+        assert solve("a", DenseDesign(K, weights), y, q).gap <= 1e-6
 
 
 @every_solver

@@ -9,7 +9,6 @@ from pbsc.solvers._box._problem import BoxProblem
 from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 
-_MOST_PASSES = 200_000
 _PASSES_BETWEEN_GAPS = 10  # a gap costs as much as a pass
 
 
@@ -18,11 +17,10 @@ def solve_by_coordinate_descent(
     y: Floats,
     q: float,
     tol: float,
-    max_iter: int | None,
+    max_iter: int,
     start: Solution | None,
 ) -> Solution:
     """An iteration is one pass over all weights, in a new seeded order."""
-    max_iter = max_iter or _MOST_PASSES
     problem = BoxProblem(design, y, q, tol, start)
     columns = design.transposed()
     squares = np.einsum("ij,ij->i", columns, columns)

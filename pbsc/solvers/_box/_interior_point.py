@@ -8,8 +8,8 @@ import numpy as np
 
 from pbsc._types import Floats, Indices
 from pbsc.solvers._box._problem import BoxProblem
+from pbsc.solvers._cholesky import ShiftedGram
 from pbsc.solvers._dense import DenseDesign
-from pbsc.solvers._gram import ShiftedGram
 
 _USUAL_STEPS = 6
 _MOST_STEPS = 60

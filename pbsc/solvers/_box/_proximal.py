@@ -7,6 +7,8 @@ interior-point method, that finishes. Costs are counted in flops, not seconds, s
 repeat exactly.
 """
 
+import math
+
 import numpy as np
 
 from pbsc._kernels.box_steps import BoxSteps, ModelSolver
@@ -22,7 +24,7 @@ from pbsc.solvers._box._sketch import Sketch
 from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 
-_MOST_ITERATIONS = 100_000
+_EXACT_FIT = 1e-5
 _FLOPS_BETWEEN_CHECKS = 1e10  # about a third of a second
 _LEAST_SIGMA = 1e-13  # relative to |A|^2; below it float32 products are noise
 
@@ -32,25 +34,33 @@ def solve_by_proximal_steps(
     y: Floats,
     q: float,
     tol: float,
-    max_iter: int | None,
+    max_iter: int,
     start: Solution | None,
+    budget: float = math.inf,
 ) -> Solution:
-    max_iter = max_iter or _MOST_ITERATIONS
+    """It stops short of `tol` where that looks dearer than `budget` flops."""
     problem = BoxProblem(design, y, q, tol, start)
-    if not problem.solved:
-        doubtful = _take_steps(problem, max_iter)
-        if not problem.solved:
-            finish_by_interior_point(problem, doubtful, max_iter)
+    if problem.solved:
+        return problem.solution()
+    doubtful, spent = _take_steps(problem, max_iter, budget)
+    stepped = problem.solution()
+    if problem.solved or spent + interior_point_flops(design, len(doubtful)) > budget:
+        return stepped
+    finish_by_interior_point(problem, doubtful, max_iter)
+    # An exact fit has many optima. An interior point ends at their centre, which predicts badly.
+    if problem.objective <= _EXACT_FIT and budget < math.inf:
+        return stepped
     return problem.solution()
 
 
-def _take_steps(problem: BoxProblem, max_iter: int) -> Indices:
-    """Step until solved, or until an interior point looks cheaper. Return the doubtful weights."""
+def _take_steps(problem: BoxProblem, max_iter: int, budget: float) -> tuple[Indices, float]:
+    """Step until solved, or another way looks cheaper. Return the doubtful weights, and flops."""
     design = problem.design
     if "sketch" not in design.cache:
-        sketch = Sketch(design)
-        design.cache.update(sketch=sketch, model=ModelSolver(sketch.Bt))
+        design.cache["sketch"] = Sketch(design)
     sketch = design.cache["sketch"]
+    if "model" not in design.cache:
+        design.cache["model"] = ModelSolver(sketch.Bt)
     steps = BoxSteps(
         design.products,
         design.cache["model"],
@@ -72,7 +82,7 @@ def _take_steps(problem: BoxProblem, max_iter: int) -> Indices:
         # The gap tends to fall as the fourth power of the work done.
         to_go = steps.flops * ((steps.gap_estimate / problem.tol) ** 0.25 - 1)
         doubtful = doubtful_weights(problem, steps.dual_pull)
-        finish = interior_point_flops(design, len(doubtful))
+        finish = min(interior_point_flops(design, len(doubtful)), budget)
         if steps.flops > finish or (to_go > finish and steps.flops > 0.5 * finish):
             break
         n_more = min(sketch.rank, _useful_rank(design) - sketch.rank)
@@ -84,7 +94,7 @@ def _take_steps(problem: BoxProblem, max_iter: int) -> Indices:
             flops_at_growth = steps.flops
         else:
             n_steps = min(n_steps + n_steps // 2, 40)
-    return doubtful
+    return doubtful, steps.flops
 
 
 def _verify(problem: BoxProblem, steps: BoxSteps, sketch: Sketch) -> None:

@@ -29,7 +29,7 @@ class Sketch:
         """Add directions: the remainder times some of its own rows, half a power iteration."""
         n_more = min(n_more, design.p - self.rank)
         sample, self._unused_rows = np.split(self._unused_rows, [n_more])
-        rows = design.products.block(sample, np.arange(design.p))
+        rows = design.block(sample)
         probes = rows.T - self.Bt @ self.Q[sample].T
         # The first rows are nearly parallel, and float32 would lose their differences.
         block = design.rough_times(probes if self.rank else _orthonormal(probes))

@@ -5,6 +5,8 @@ iterations cost more than a larger one would, up to all the columns, which is de
 C is reached through smaller ones, since Newton's method crawls when it starts far away.
 """
 
+import math
+
 import numpy as np
 
 from pbsc._kernels.entropy_steps import hessian_times, line_search
@@ -20,7 +22,6 @@ from pbsc.solvers._entropy._preconditioner import (
 from pbsc.solvers._entropy._problem import ROUNDING, divergence, posterior_of, weights_of
 from pbsc.solvers._solution import Solution
 
-_MOST_ITERATIONS = 1000
 _FIRST_SAMPLE = 64
 _STAGE_RATIO = 10.0  # between one C of the continuation and the next
 _STAGE_TOL = 1e-2
@@ -32,14 +33,15 @@ def solve_by_dual_newton(
     q: float,
     C: float,
     tol: float,
-    max_iter: int | None,
+    max_iter: int,
     start: Solution | None,
+    budget: float = math.inf,
 ) -> Solution:
-    max_iter = max_iter or _MOST_ITERATIONS
+    """It stops short of `tol` where that looks dearer than `budget` flops."""
     if start is None or start.dual is None:
-        newton, reached = _DualNewton(design, y, q, np.zeros(design.m)), 0.3
+        newton, reached = _DualNewton(design, y, q, np.zeros(design.m), budget), 0.3
     else:
-        newton, reached = _DualNewton(design, y, q, start.dual), start.C
+        newton, reached = _DualNewton(design, y, q, start.dual, budget), start.C
     while 2 * _STAGE_RATIO * reached < C:
         reached *= _STAGE_RATIO
         newton.run(reached, max(tol, _STAGE_TOL), max_iter)
@@ -50,9 +52,12 @@ def solve_by_dual_newton(
 class _DualNewton:
     """The dual point b, and the primal point that goes with it."""
 
-    def __init__(self, design: DenseDesign, y: Floats, q: float, dual: Floats) -> None:
+    def __init__(
+        self, design: DenseDesign, y: Floats, q: float, dual: Floats, budget: float
+    ) -> None:
         self.design, self.target, self.q = design, design.target(y), q
-        self.n_iter = 0
+        self.n_iter, self._flops_left = 0, budget
+        self._step_flops = 12 * design.m * design.p + 1e6
         self._inverse: Inverse | None = None
         self._inverse_mass = np.zeros(design.p)
         self._move_to(dual, design.products.transposed_times(dual))
@@ -70,7 +75,7 @@ class _DualNewton:
     def run(self, C: float, tol: float, max_iter: int) -> None:
         ridge, n_idle = self.q**2 / (2 * C), 0
         self._inverse = None
-        while self.n_iter < max_iter and n_idle < 5:
+        while self.n_iter < max_iter and n_idle < 5 and self._flops_left > 0:
             mismatch = self._mismatch(C)
             error = float(mismatch @ mismatch)
             if error + ROUNDING <= tol:
@@ -78,6 +83,9 @@ class _DualNewton:
             self.n_iter += 1
             # The dual's gradient is -q * mismatch.
             direction = self.q * self._direction(mismatch, ridge, max(0.2 * tol, 1e-3 * error))
+            if self._flops_left <= 0:
+                return
+            self._flops_left -= 2 * self._step_flops
             change = self.design.products.transposed_times(direction)
             slope = -self.q * float(mismatch @ direction)
             length = line_search(self.scores, change, slope, ridge * float(direction @ direction))
@@ -89,15 +97,17 @@ class _DualNewton:
         design, p = self.design, self.design.p
         mass = self.posterior[:p] + self.posterior[p:]
         x, remainder = np.zeros(design.m), mismatch.copy()
-        step_flops = 12 * design.m * p + 1e6
         while True:
             n_columns = design.cache.setdefault("sample", _FIRST_SAMPLE)
             last_resort = is_exact(design, n_columns)
             if self._inverse is None or _drifted(mass, self._inverse_mass):
+                self._flops_left -= building_flops(design, n_columns)
+                if self._flops_left <= 0:
+                    return x
                 self._inverse = None  # free the old factor first
                 self._inverse = approximate_inverse(design, mass, ridge, n_columns)
                 self._inverse_mass = mass
-            patience = 12 + building_flops(design, 2 * n_columns) / step_flops
+            patience = 12 + building_flops(design, 2 * n_columns) / self._step_flops
             most = 50 if last_resort else int(patience)
             if self._iterate(x, remainder, mass, ridge, wanted_error, most) or last_resort:
                 return x
@@ -112,6 +122,7 @@ class _DualNewton:
         search, previous = np.zeros_like(x), 1.0
         for _ in range(most):
             checkpoint()
+            self._flops_left -= self._step_flops
             guess = self._inverse(remainder)
             current = float(remainder @ guess)
             search = guess + current / previous * search

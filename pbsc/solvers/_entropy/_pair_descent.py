@@ -9,7 +9,6 @@ from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._entropy._problem import ROUNDING, divergence, log_mean_cosh, weights_of
 from pbsc.solvers._solution import Solution
 
-_MOST_PASSES = 100_000
 _PASSES_BETWEEN_GAPS = 5
 
 
@@ -19,11 +18,11 @@ def solve_by_pair_descent(
     q: float,
     C: float,
     tol: float,
-    max_iter: int | None,
+    max_iter: int,
     start: Solution | None,
 ) -> Solution:
     """As in the authors' program, an iteration gives each voter one partner, drawn uniformly."""
-    max_iter, n_voters = max_iter or _MOST_PASSES, 2 * design.p
+    n_voters = 2 * design.p
     posterior = np.ones(n_voters)
     if start is not None and start.posterior is not None:
         posterior = start.posterior.copy()
@@ -34,7 +33,7 @@ def solve_by_pair_descent(
         weights, kl = weights_of(posterior), divergence(posterior)
         residual, pull = design.products.residual(weights / q, target)
         scores = 2 * C / q * pull
-        gap = max(kl + log_mean_cosh(scores) - float(scores @ weights), 0) + ROUNDING * (1 + C)
+        gap = max(kl + float(log_mean_cosh(scores) - scores @ weights), 0) + ROUNDING * (1 + C)
         if gap <= tol * C or n_iter >= max_iter:
             objective = C * float(residual @ residual) + kl
             return Solution(weights, objective, gap, n_iter, gap <= tol * C, q, C, posterior)

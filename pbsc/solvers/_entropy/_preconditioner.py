@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from pbsc._types import Floats, Indices
+from pbsc.solvers._cholesky import ShiftedGram
 from pbsc.solvers._dense import DenseDesign
-from pbsc.solvers._gram import ShiftedGram
 
 Inverse = Callable[[Floats], Floats]
 _COLUMNS_A_BLOCK = 256
@@ -38,7 +38,7 @@ def approximate_inverse(design: DenseDesign, mass: Floats, ridge: float, n_colum
     if 2 * len(columns) > design.m:
         return _dense_inverse(design, columns, roots, ridge)
 
-    sample = design.products.block(np.arange(design.m), columns)
+    sample = design.block(slice(None), columns)
     sample *= roots
     step = int(_FLOPS_BETWEEN_CHECKS / max(len(columns), 1) ** 2) + 1
     blocks = (sample[start : start + step] for start in range(0, design.m, step))
@@ -50,9 +50,8 @@ def approximate_inverse(design: DenseDesign, mass: Floats, ridge: float, n_colum
 
 
 def _dense_inverse(design: DenseDesign, columns: Indices, roots: Floats, ridge: float) -> Inverse:
-    rows = np.arange(design.m)
     parts = (slice(i, i + _COLUMNS_A_BLOCK) for i in range(0, len(columns), _COLUMNS_A_BLOCK))
-    blocks = (design.products.block(rows, columns[part]) * roots[part] for part in parts)
+    blocks = (design.block(slice(None), columns[part]) * roots[part] for part in parts)
     system = ShiftedGram.of_rows((np.ascontiguousarray(block.T) for block in blocks), design.m)
     system.factor(ridge)
     return system.solve

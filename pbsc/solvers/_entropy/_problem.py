@@ -24,6 +24,7 @@ def divergence(posterior: Floats) -> float:
     return max(float(xlogy(posterior, posterior * len(posterior)).sum()), 0.0)
 
 
-def log_mean_cosh(scores: Floats) -> float:
-    top = np.abs(scores).max()
-    return float(top + np.log(np.mean(np.exp(scores - top) + np.exp(-scores - top)) / 2))
+def log_mean_cosh(scores: Floats) -> Floats:
+    """Return ln mean cosh along the last axis."""
+    top = np.abs(scores).max(axis=-1, keepdims=True)
+    return top[..., 0] + np.log((np.exp(scores - top) + np.exp(-scores - top)).mean(axis=-1) / 2)

@@ -1,0 +1,3 @@
+from pbsc._types import Floats
+
+def nearest_weights(wishes: Floats, stiffness: float, guesses: Floats) -> Floats: ...

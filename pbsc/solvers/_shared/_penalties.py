@@ -1,0 +1,93 @@
+"""Both learners in one form: with u = w / q, minimise |y - A u|^2 + 2 h(u).
+
+At the optimum, the pull A^T (y - A u) is a gradient of h. Arrays have a row for each problem.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from pbsc._kernels.entropy_prox import nearest_weights
+from pbsc._types import Floats
+from pbsc.solvers._entropy import divergence, log_mean_cosh, posterior_of, weights_of
+from pbsc.solvers._solution import Solution
+
+
+class Penalty(ABC):
+    """The function h, and what is known beforehand of the splitting that suits it."""
+
+    q: float
+    C: float
+    first_shift: float
+    balance: float  # at the best shift, about |gradient of h| / (shift |u|)
+    latitude: float  # the factor by which a shift may miss the best at no cost
+    usual_steps: float
+
+    @abstractmethod
+    def nearest(self, S: Floats, shift: float, gradients: Floats) -> Floats:
+        """Minimise h(z) + shift |z - s|^2 / 2, given a guess at h's gradient there."""
+
+    @abstractmethod
+    def conjugate(self, G: Floats) -> Floats:
+        """Return the largest g.u - h(u)."""
+
+    @abstractmethod
+    def gradient_near(self, start: Solution, pull: Floats) -> Floats:
+        """Guess h's gradient at the optimum, from a warm start and its pull."""
+
+    @abstractmethod
+    def exact(self, z: Floats, gradient: Floats) -> tuple[Floats, Floats | None, float]:
+        """Return the feasible w that z stands for, its posterior if it has one, and 2 h there."""
+
+
+class Box(Penalty):
+    """PBSC-A: h is 0 where every |u_i| <= 1 / (p q), and infinite elsewhere."""
+
+    balance, latitude, usual_steps = 2.0, 3.0, 50.0
+
+    def __init__(self, p: int, q: float) -> None:
+        self.q, self.C, self.bound = q, 1.0, 1 / (p * q)
+        self.first_shift = 0.03 * p * q**2
+
+    def nearest(self, S: Floats, shift: float, gradients: Floats) -> Floats:
+        return np.clip(S, -self.bound, self.bound)
+
+    def conjugate(self, G: Floats) -> Floats:
+        return self.bound * np.abs(G).sum(axis=-1)
+
+    def gradient_near(self, start: Solution, pull: Floats) -> Floats:
+        w, most = start.weights, 10 * self.first_shift * self.bound
+        held = (len(w) * np.abs(w) > 1 - 1e-9) & (w * pull > 0)
+        return np.clip(pull, -most, most) * held
+
+    def exact(self, z: Floats, gradient: Floats) -> tuple[Floats, None, float]:
+        # Dividing by the bound first puts a weight on the box's face at exactly 1 / p.
+        return z / self.bound / len(z), None, 0.0
+
+
+class Entropy(Penalty):
+    """PBSC-N: h is KL / (2 C). For small weights that is a ridge, and one step solves it."""
+
+    balance, latitude = 1.0, 1.0
+
+    def __init__(self, p: int, q: float, C: float) -> None:
+        self.q, self.C, self._to_scores = q, C, 2 * C / q
+        self.first_shift = p * q**2 / (2 * min(C, 30.0))
+        self.usual_steps = float(np.clip(12 * C**0.3, 4, 80))
+
+    def nearest(self, S: Floats, shift: float, gradients: Floats) -> Floats:
+        stiffness = self.q / (self._to_scores * shift)
+        return nearest_weights(self.q * S, stiffness, self._to_scores * gradients) / self.q
+
+    def conjugate(self, G: Floats) -> Floats:
+        return log_mean_cosh(self._to_scores * G) / (2 * self.C)
+
+    def gradient_near(self, start: Solution, pull: Floats) -> Floats:
+        if start.posterior is None:
+            return np.arcsinh(len(pull) * start.weights) / self._to_scores
+        plus, minus = np.log(start.posterior + 1e-300).reshape(2, -1)
+        return (plus - minus) / 2 * start.q / (2 * start.C)
+
+    def exact(self, z: Floats, gradient: Floats) -> tuple[Floats, Floats, float]:
+        posterior = posterior_of(self._to_scores * gradient)
+        return weights_of(posterior), posterior, divergence(posterior) / self.C
