@@ -51,14 +51,19 @@ def _ulimits() -> Iterator[int]:
                 yield max(limit - max(mapped - used.rss, 0), 0)
 
 
+def fits_in_memory(n_bytes: float) -> bool:
+    return n_bytes <= _ALWAYS_FITS or n_bytes <= memory_limit()
+
+
 def require_memory(n_bytes: float, what: str, way_out: str) -> None:
     """Refuse `what` before it allocates more than the process may use. Both may be a `Message`."""
-    if n_bytes > _ALWAYS_FITS and n_bytes > (limit := memory_limit()):
-        amounts = f" needs about {_size(n_bytes)}, and this process may use {_size(limit)}. "
+    if not fits_in_memory(n_bytes):
+        needed, limit = in_size(n_bytes), in_size(memory_limit())
+        amounts = f" needs about {needed}, and this process may use {limit}. "
         raise MemoryError(Message(what, amounts, way_out))
 
 
-def _size(n_bytes: float) -> str:
+def in_size(n_bytes: float) -> str:
     return f"{n_bytes / 2**30:,.1f} GiB" if n_bytes >= 2**30 else f"{n_bytes / 2**20:,.0f} MiB"
 
 
