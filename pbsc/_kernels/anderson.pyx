@@ -94,7 +94,7 @@ cdef class Mixer:
         for i in range(n):
             self.gram[k, i, slot] = self.gram[k, slot, i]
         # Where s drifts and f stays, the mixture would otherwise leap without limit.
-        self.gram[k, slot, slot] += 1e-8 * (self.gram[k, slot, slot] + moved)
+        self.gram[k, slot, slot] += 1e-8 * self.gram[k, slot, slot] + 1e-6 * moved
         self.n_changes[k] += 1
 
     cdef void mix(self, ptrdiff_t k, double* s, const double* f) noexcept nogil:

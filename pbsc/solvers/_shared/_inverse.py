@@ -51,6 +51,11 @@ class RidgeInverse:
         rounding = float(np.finfo(dtype).eps) * self._trace / np.sqrt(self._B.shape[1])
         return float(_MARGIN * rounding + 1e-14 * self._eigenvalues[0] + 1e-100)
 
+    @property
+    def error(self) -> float:
+        """About how far off a solve is, relative to its size."""
+        return self.least_shift(self.dtype) / self.shift / (4 * _MARGIN)
+
     def factor(self, design: DenseDesign, shift: float, n_jobs: int | None) -> None:
         """Factorise at this shift, or at the nearest that is safe."""
         if self.dtype is np.float32 and 3 * shift < self.least_shift(np.float32):

@@ -44,115 +44,120 @@ class Lockstep:
         self.solutions: dict[int, Solution] = {}
         self.wanted_shifts = np.full(n, np.nan)  # what the last round says of the best shift
         self._aims = np.full(n, 0.7 * tol)  # for the estimated gap
-        self._halved = np.tile([[np.inf], [0.0]], n)  # the gap when it last halved, and the step
+        self._halved_gaps, self._halved_at = np.full(n, np.inf), np.zeros(n, np.intp)
         self._shift, self._mixer = 0.0, Mixer(n, design.p, _RELAXATION)
-        self._state = np.zeros((5, n, design.p))
-        self._halfway = self.live[:0], self._state[1, :0], self._state[2, :0]
-        _, Z, G, X, pulls = self._state
-        for k, start in enumerate(starts):
-            if start is not None:
-                Z[k] = X[k] = start.weights / start.q
-        pulls[:] = design.transposed_times(
-            self.targets - design.times(X) if X.any() else self.targets
-        )
-        for k, start in enumerate(starts):
-            if start is not None:
-                G[k] = penalty.gradient_near(start, pulls[k])
+        self._S, self._Z, self._G, self._X, self._pulls = np.zeros((5, n, design.p))
+        self._losses = np.zeros(n)  # at X
+        given = [(k, start) for k, start in enumerate(starts) if start is not None]
+        for k, start in given:
+            self._Z[k] = self._X[k] = start.weights / start.q
+        self._refresh()
+        for k, start in given:
+            self._G[k] = penalty.gradient_near(start, self._pulls[k])
 
     def run(self, inverse: RidgeInverse, n_steps: int) -> None:
         """Do one round of at most this many steps."""
         self._mixer.resume(forget=inverse.shift != self._shift)
         if inverse.shift != self._shift:
             self._shift = inverse.shift
-            self._state[0] = self._state[1] + self._state[2] / self._shift
+            self._S = self._Z + self._G / self._shift
         n_steps = min(n_steps, int((self.max_iter - self.n_iter)[self.live].min()))
         self._verify(self._step(inverse, n_steps))
 
     def _step(self, inverse: RidgeInverse, n_steps: int) -> Floats:
         """Step each live problem until its estimated gap meets its aim. Return the estimates."""
         moving, shift, estimates = self.live, self._shift, np.full(len(self.n_iter), np.inf)
-        S, Z, G, X, pulls = self._state.take(moving, axis=1)
+        state = self._S, self._Z, self._G, self._X, self._pulls
+        S, Z, G, X, pulls = (whole[moving] for whole in state)
+        losses, self.wanted_shifts[:] = self._losses[moving], np.nan
         for step in range(1, n_steps + 1):
             checkpoint()
             Z = self.penalty.nearest(S, shift, G)
             G = shift * (S - Z)
-            X += inverse.solve(pulls - G + shift * (Z - X))
-            F = X - Z
+            move = inverse.solve(pulls - G + shift * (Z - X))
+            X += move
+            F, pulls_before = X - Z, pulls
             pulls = G + shift * F
+            losses -= _dots(pulls_before, move) + _dots(pulls, move)
             self.n_iter[moving] += 1
             if step == (n_steps + 1) // 2:
-                self._halfway = moving, Z, G
+                halfway = moving, Z, G
             if step < 8 or step % 2 == 0 or step == n_steps:
-                estimates[moving] = self._slack(Z, G, pulls) + inverse.rough_squares(F)
-                stop = (estimates[moving] <= self._aims[moving]) | (step == n_steps)
+                estimates[moving] = self._gaps(Z, G, X, pulls, losses) + inverse.rough_squares(F)
+                # Steps on the solves' errors alone would drift along A's null space.
+                travel = X - self._X[moving]
+                only_errors = _dots(F, F) < inverse.error**2 * _dots(travel, travel)
+                stop = (estimates <= self._aims)[moving] | only_errors
+                if step == n_steps:
+                    self._weigh_shift(moving, Z, G, *halfway)
+                    stop[:] = True
                 if stop.any():
-                    for whole, part in zip(self._state, (S, Z, G, X, pulls), strict=True):
+                    for whole, part in zip(state, (S, Z, G, X, pulls), strict=True):
                         whole[moving[stop]] = part[stop]
-                    moving, S, G, X, F, pulls = (a[~stop] for a in (moving, S, G, X, F, pulls))
+                    still = (part[~stop] for part in (moving, S, G, X, F, pulls, losses))
+                    moving, S, G, X, F, pulls, losses = still
             if not len(moving):
                 break
             self._mixer.advance(moving, S, F)
         return estimates
 
-    def _slack(self, Z: Floats, G: Floats, pulls: Floats) -> Floats:
-        """Return 2 (h(z) + conjugate(pull) - pull.z), given h's gradient g at z."""
-        conjugate = self.penalty.conjugate
-        return 2 * (conjugate(pulls) - conjugate(G) - _dots(pulls - G, Z))
+    def _gaps(self, Z: Floats, G: Floats, X: Floats, pulls: Floats, losses: Floats) -> Floats:
+        """Return the gaps at Z, but for |A (x - z)|^2. The dual point is x's residual, or 0."""
+        penalties = 2 * (_dots(G, Z) - self.penalty.conjugate(G))
+        dual_gaps = 2 * (self.penalty.conjugate(pulls) - _dots(pulls, Z))
+        return penalties + np.fmin(dual_gaps, losses + 2 * _dots(pulls, X - Z))
+
+    def _refresh(self) -> Floats:
+        """Compute the live problems' pulls and losses in float64. Return their residuals."""
+        X, residuals = self._X[self.live], self.targets[self.live]
+        if X.any():
+            residuals -= self.design.times(X)
+        self._pulls[self.live] = self.design.transposed_times(residuals)
+        self._losses[self.live] = _dots(residuals, residuals)
+        return residuals
 
     def _verify(self, estimates: Floats) -> None:
-        """Refresh the pulls, and prove the gaps of the problems that may be done."""
-        _, Z, G, X, pulls = self._state
-        live = self.live
-        duals = self.targets[live] - self.design.times(X[live])
-        pulls[live] = self.design.transposed_times(duals)
-        self._weigh_shift()
-        gaps = self._slack(Z[live], G[live], pulls[live])
-        halved = np.fmax(gaps, estimates[live]) < self._halved[0, live] / 2
-        self._halved[:, live[halved]] = (
-            np.fmax(gaps, estimates[live])[halved],
-            self.n_iter[live[halved]],
-        )
-        ended = (self.n_iter >= np.minimum(self.max_iter, self._halved[1] + _PATIENCE))[live]
-        chosen = ended | (np.fmin(gaps, _dots(duals, duals)) <= self.tol)
-        if chosen.any():
-            ended[chosen] |= self._prove(live[chosen], duals[chosen])
-        misled = live[estimates[live] <= self._aims[live]]
-        self._aims[misled] = np.minimum(self._aims[misled], estimates[misled]) / 2
+        """Prove the gaps of the problems that may be done, and give up those that have stalled."""
+        live, duals = self.live, self._refresh()
+        gaps = self._gaps(self._Z, self._G, self._X, self._pulls, self._losses)
+        cautious = np.fmax(gaps, estimates)
+        halved = cautious < self._halved_gaps / 2
+        self._halved_gaps[halved], self._halved_at[halved] = cautious[halved], self.n_iter[halved]
+        ended = (self.n_iter >= np.minimum(self.max_iter, self._halved_at + _PATIENCE))[live]
+        for_proof = ended | (gaps[live] <= self.tol)
+        if for_proof.any():
+            ended[for_proof] |= self._prove(live[for_proof], duals[for_proof])
+        self._aims[(estimates <= self._aims) & (gaps <= 3 * self.tol)] /= 3
         self.live = live[~ended]
 
     def _prove(self, problems: Indices, duals: Floats) -> list[bool]:
         """Record the problems' solutions, with gaps from these dual points. Say which suffice."""
-        _, Z, G, _, pulls = self._state
-        q, C = self.penalty.q, self.penalty.C
-        points = [self.penalty.exact(Z[k], G[k]) for k in problems]
+        q, C, pulls = self.penalty.q, self.penalty.C, self._pulls[problems]
+        points = [self.penalty.exact(self._Z[k], self._G[k]) for k in problems]
         U = np.array([weights for weights, _, _ in points]) / q
-        residuals = self.targets[problems] - self.design.times(U)
         penalties = np.array([value for _, _, value in points])
+        residuals = self.targets[problems] - self.design.times(U)
         objectives = _dots(residuals, residuals) + penalties
-        conjugates = self.penalty.conjugate(pulls[problems])
-        slacks = penalties + 2 * (conjugates - _dots(pulls[problems], U))
+        slacks = penalties + 2 * (self.penalty.conjugate(pulls) - _dots(pulls, U))
         gaps = np.maximum(slacks, 0) + _dots(residuals - duals, residuals - duals)
-        # No objective is below 0, which is the better proof where the labels are fitted exactly.
         gaps = np.fmin(gaps, objectives) + _ROUNDING * (1 + 1 / C)
-        for k, (w, posterior, _), dual, objective, gap in zip(
-            problems, points, duals, objectives.tolist(), gaps.tolist(), strict=True
-        ):
-            scaled = None if posterior is None else 2 * C / q * dual
-            n_iter, solved = int(self.n_iter[k]), gap <= self.tol
+        for row, (k, (w, posterior, _)) in enumerate(zip(problems, points, strict=True)):
+            objective, gap = C * float(objectives[row]), C * float(gaps[row])
+            dual = None if posterior is None else 2 * C / q * duals[row]
             self.solutions[k] = Solution(
-                w, C * objective, C * gap, n_iter, solved, q, C, posterior, scaled
+                w, objective, gap, int(self.n_iter[k]), gap <= self.tol * C, q, C, posterior, dual
             )
         return [self.solutions[k].converged for k in problems]
 
-    def _weigh_shift(self) -> None:
+    def _weigh_shift(
+        self, now: Indices, Z: Floats, G: Floats, then: Indices, Z_then: Floats, G_then: Floats
+    ) -> None:
         """The best shift makes z and g / shift alike in size, and in how far they still move."""
-        problems, Z_before, G_before = self._halfway
-        Z, G = self._state[1, problems], self._state[2, problems]
+        rows = np.searchsorted(then, now)
+        z_moves, g_moves = Z - Z_then[rows], G - G_then[rows]
         with np.errstate(all="ignore"):
-            sizes = _dots(G, G) / _dots(Z, Z)
-            moves = _dots(G - G_before, G - G_before) / _dots(Z - Z_before, Z - Z_before)
-            self.wanted_shifts[:] = np.nan
-            self.wanted_shifts[problems] = (sizes * moves) ** 0.25 / self.penalty.balance
+            ratios = _dots(G, G) / _dots(Z, Z) * _dots(g_moves, g_moves) / _dots(z_moves, z_moves)
+        self.wanted_shifts[now] = ratios**0.25 / self.penalty.balance
 
 
 def _dots(A: Floats, B: Floats) -> Floats:
