@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from pbsc._inputs._ids import Ids, axis_ids, id_order, is_positional, match_ids, match_rows
     from pbsc._inputs._item_source import (
         ItemSource,
-        count_items,
         positions_counted_from,
         take_items,
     )

@@ -14,7 +14,7 @@ from pbsc._inputs._matrix import row_blocks
 from pbsc._inputs._sources import Comparer, Source, raised
 from pbsc._parallel import cluster_map
 from pbsc._types import Floats, Indices
-from pbsc.similarity import Similarity
+from pbsc.similarity import Similarity, is_table
 
 _FEW_ITEMS = 2000  # so few are all prepared at once, whichever are asked for
 _PREPARED_WIDTH = 256  # a prepared item takes about as much memory as this many similarities
@@ -41,7 +41,7 @@ class ItemSource(Source):
         self.feature_ids = feature_ids  # the names of a vector's entries
         self.items, self.similarity, self.row_ids = items, measure, ids
         self.square, self._voters = voters is None, voters
-        self.shape = count_items(items), count_items(items) if voters is None else len(voters)
+        self.shape = len(items), len(items) if voters is None else len(voters)
         self.n_jobs, self.verbose = n_jobs, verbose
         self._last: tuple[Indices, Any] | None = None
 
@@ -76,7 +76,7 @@ class ItemSource(Source):
             "_prepared_support_": self.prepare(support),
             "support_ids_": named_ids(self.row_ids, support),
         }
-        if is_table(self.items):
+        if is_table(self.items) and not self.similarity._any_width:
             found["n_features_in_"] = self.items.shape[1]
             if self.feature_ids is not None and not is_positional(self.feature_ids):
                 found["column_ids_"] = self.feature_ids
@@ -101,6 +101,23 @@ class ItemSource(Source):
             left, None if right is left else right, self.n_jobs, self.verbose
         )
 
+    def _computed(self, client: Any) -> Floats:
+        if client is not None:
+            return self._on_cluster(client)
+        if self._part is None:
+            return self.block(slice(None))
+        known, power, rows = self._part
+        K, rest = np.empty(self.shape), np.delete(np.arange(self.shape[0]), rows)
+        _ = self.prepared  # once, and not for each block
+        K[np.ix_(rows, rows)] = raised(known, self.power / power)
+        if len(rest):
+            K[np.ix_(rest, rest)] = self.block(rest, rest)
+            K[np.ix_(rest, rows)] = across = self.block(rest, rows)
+            K[np.ix_(rows, rest)] = (
+                across.T if self.similarity.symmetric else self.block(rows, rest)
+            )
+        return K
+
     def _on_cluster(self, client: Any) -> Floats:
         K, every = np.empty(self.shape), np.arange(self.shape[0])
         parts = list(row_blocks(self.shape[0], 8 * self.shape[1]))
@@ -115,15 +132,6 @@ def _compare_items(
     measure: Similarity, power: float, columns: Any, n_jobs: int | None, items: Any
 ) -> Floats:
     return raised(measure._compare(measure._prepare(items), columns, n_jobs), power)
-
-
-def is_table(items: Any) -> bool:
-    """Whether what `as_items` returned is a table of numbers, dense or sparse."""
-    return getattr(items, "ndim", None) == 2
-
-
-def count_items(items: Any) -> int:
-    return int(items.shape[0]) if is_table(items) else len(items)
 
 
 def take_items(items: Any, indices: slice | Indices) -> Any:

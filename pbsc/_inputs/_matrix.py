@@ -20,6 +20,10 @@ def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
     return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
 
 
+def is_every(positions: Indices, n: int) -> bool:
+    return len(positions) == n and np.array_equal(positions, np.arange(n))
+
+
 class UserMatrix:
     """A two-dimensional table of numbers, read in float64 blocks and never changed."""
 

@@ -73,6 +73,10 @@ class MatrixSource(Source):
         warn_if_similarities(self.matrix, self.columns)
         return largest or 1.0
 
+    @property
+    def n_entries(self) -> int:
+        return int(self.matrix.values.nnz) if self.is_sparse else super().n_entries
+
     def against(self, columns: Indices) -> Comparer:
         return np.asarray
 
@@ -96,6 +100,11 @@ class MatrixSource(Source):
         block.data = raised(block.data, self.power)
         block.eliminate_zeros()
         return block
+
+    def stored_block(self, rows: Indices, columns: Indices) -> Any:
+        if self.is_sparse:
+            return self.sparse_block(rows)[:, columns]
+        return super().stored_block(rows, columns)
 
     def description(self, support: Indices) -> dict[str, Any]:
         return {

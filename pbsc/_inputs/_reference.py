@@ -6,11 +6,11 @@ import numpy as np
 
 from pbsc._advice import THE_DATA, Learner, Message, Phrase, message_of
 from pbsc._inputs._ids import axis_ids, is_positional, match_ids
-from pbsc._inputs._item_source import ItemSource, count_items, is_table
-from pbsc._inputs._matrix import UserMatrix
+from pbsc._inputs._item_source import ItemSource
+from pbsc._inputs._matrix import UserMatrix, is_every
 from pbsc._inputs._matrix_source import SQUARE_MODES, MatrixSource, takes_matrix
 from pbsc._inputs._sources import Source
-from pbsc.similarity import as_items
+from pbsc.similarity import as_items, is_graph, is_table
 
 # The fitted attributes that a `Source` gives a model, and that this reads back.
 REFERENCE_STATE = (
@@ -23,6 +23,7 @@ REFERENCE_STATE = (
     "n_features_in_",
     "column_ids_",
 )
+_TELLING_KINDS = ("record", "series", "molecule", "vector")  # of a measure; the outermost first
 _COLUMNS = Message("the columns of ", THE_DATA)
 
 
@@ -37,6 +38,19 @@ class Reference:
         source = self._of_items(X) if self.mode is None else self._of_matrix(X, self.mode)
         return source.powered(self._model.power_)
 
+    def kind(self) -> str | None:
+        """Return the kind of data that the model takes, as the readers name it, if it can tell."""
+        if self.mode is not None:
+            return "distance" if self.mode == "distance" else "matrix"
+        kinds = {part.kind for part in self._model.similarity_._walk()}
+        if telling := next((kind for kind in _TELLING_KINDS if kind in kinds), None):
+            return telling
+        if is_table(items := self._model.support_items_):
+            return "vector"
+        if not items:
+            return None
+        return "string" if isinstance(items[0], str) else "graph" if is_graph(items[0]) else "set"
+
     def training_ids_among(self, X: Any) -> set[str]:
         """Only a square matrix's IDs tell for sure that a row is a training item."""
         trained, rows = getattr(self._model, "column_ids_", None), axis_ids(X, "index")
@@ -45,12 +59,13 @@ class Reference:
         return set() if is_positional(trained) or is_positional(rows) else set(rows) & set(trained)
 
     def _of_items(self, X: Any) -> Source:
-        model, items = self._model, as_items(X)
-        if count_items(items) == 0:
+        model = self._model
+        items = as_items(X, model.similarity_, like=model.support_items_)
+        if len(items) == 0:
             raise ValueError(
                 Message("There are no items in ", THE_DATA, ". Pass a list of at least one item.")
             )
-        if is_table(items):
+        if is_table(items) and not model.similarity_._any_width:
             fitted, given = getattr(model, "column_ids_", None), axis_ids(X, "columns")
             order = match_ids(fitted, given, "the columns seen at fit", _COLUMNS)
             items = items if order is None else _reordered(items, order)
@@ -78,7 +93,7 @@ class Reference:
             matrix.largest_magnitude()  # a NaN is the plainer fault, so name it first
             self._require_width(matrix.shape, advice)
         columns = model.support_ if order is None else order[model.support_]
-        every_column = np.array_equal(columns, np.arange(matrix.shape[1]))
+        every_column = is_every(columns, matrix.shape[1])
         return MatrixSource(matrix, mode, (None if every_column else columns, model.scale_))
 
     def _require_width(self, shape: tuple[int, ...], advice: str) -> None:

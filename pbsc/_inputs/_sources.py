@@ -9,15 +9,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
-import numpy as np
 from scipy import sparse
 
 from pbsc._advice import Argument, Learner, Message, Phrase
 from pbsc._inputs._ids import Ids
-from pbsc._inputs._matrix import row_blocks
+from pbsc._inputs._matrix import is_every, row_blocks
 from pbsc._resources import require_memory
 from pbsc._types import Floats, Indices
-from pbsc.similarity import Similarity
+from pbsc.similarity import Similarity, signed_power
 
 _WORKING_COPIES = 3
 
@@ -33,8 +32,10 @@ class Source(ABC):
     row_ids: Ids | None
     scale: float = 1.0
     power: float = 1.0
+    is_learnt = False  # whether the measure took a statistic from the training items
     is_sparse = False  # whether `sparse()` costs no more than the entries that the user gave
     _known: tuple[Floats, float] | None = None  # the whole matrix, and the power that it has
+    _part: tuple[Floats, float, Indices] | None = None  # the same for some rows and their columns
 
     @abstractmethod
     def _plain_block(self, rows: slice | Indices, columns: Indices | None) -> Floats:
@@ -67,6 +68,14 @@ class Source(ABC):
         block = K[rows] if columns is None else K[rows].take(columns, axis=1)
         return raised(block, self.power / power)
 
+    def stored_block(self, rows: Indices, columns: Indices) -> Any:
+        """Like `block`, but sparse if the source is."""
+        return self.block(rows, None if is_every(columns, self.shape[1]) else columns)
+
+    @property
+    def n_entries(self) -> int:
+        return self.shape[0] * self.shape[1]
+
     @property
     def whole_bytes(self) -> float:
         """About the most memory that a fit on the dense matrix takes."""
@@ -88,8 +97,8 @@ class Source(ABC):
                     ".",
                 ),
             )
-        K = self.block(slice(None)) if client is None or self._known else self._on_cluster(client)
-        self._known = K, self.power
+        K = self.block(slice(None)) if self._known else self._computed(client)
+        self._known, self._part = (K, self.power), None
         return K
 
     def sparse(self) -> sparse.csr_array:
@@ -102,13 +111,16 @@ class Source(ABC):
         twin.power = float(power)
         return twin
 
-    def holding(self, K: Floats) -> Self:
-        """Return this source, told that `whole()` is K."""
+    def holding(self, K: Floats, rows: Indices | None = None) -> Self:
+        """Return this source, told that K is `whole()`, or its square block on these rows."""
         twin = copy.copy(self)
-        twin._known = K, self.power
+        if rows is None or is_every(rows, self.shape[0]):
+            twin._known = K, self.power
+        else:
+            twin._part = K, self.power, rows
         return twin
 
-    def _on_cluster(self, client: Any) -> Floats:
+    def _computed(self, client: Any) -> Floats:
         return self.block(slice(None))
 
     def _row_slices(self, least_width: int = 1) -> Iterator[slice]:
@@ -119,6 +131,4 @@ def raised(values: Floats, power: float) -> Floats:
     """Return sign(s) |s|^power. The input is never changed."""
     if power == 1:
         return values
-    result = np.abs(values)
-    result **= power
-    return np.copysign(result, values, out=result)
+    return signed_power(values.copy(), power)

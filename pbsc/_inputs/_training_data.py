@@ -6,7 +6,7 @@ from typing import Any
 from pbsc._advice import THE_DATA, Message
 from pbsc._inputs._copies import copies_among_items, copies_among_rows
 from pbsc._inputs._ids import Ids, axis_ids
-from pbsc._inputs._item_source import ItemSource, count_items
+from pbsc._inputs._item_source import ItemSource
 from pbsc._inputs._matrix_source import MatrixSource, takes_matrix
 from pbsc._inputs._sources import Source
 from pbsc._types import Indices
@@ -35,9 +35,9 @@ class TrainingData:
             self.matrix = found = MatrixSource(X, similarity)
             self.shape, self.square, self.row_ids = found.shape, found.square, found.row_ids
             return
-        self.items, self.row_ids = as_items(X), axis_ids(X, "index")
+        self.items, self.row_ids = as_items(X, similarity), axis_ids(X, "index")
         self.feature_ids = axis_ids(X, "columns")
-        if (n_items := count_items(self.items)) == 0:
+        if (n_items := len(self.items)) == 0:
             raise ValueError(
                 Message("There are no items in ", THE_DATA, ". Pass at least one of each class.")
             )
@@ -48,9 +48,12 @@ class TrainingData:
         if self.matrix is not None:
             return self.matrix
         assert isinstance(measure, Similarity)
-        return ItemSource(
-            self.items, measure, self.row_ids, self.n_jobs, self.verbose, self.feature_ids
+        fixed = measure._fitted(self.items)
+        source = ItemSource(
+            self.items, fixed, self.row_ids, self.n_jobs, self.verbose, self.feature_ids
         )
+        source.is_learnt = measure._learns
+        return source
 
     def sources(self, similarity: Any) -> list[Source]:
         """Return a source for each measure that `similarity=` stands for."""

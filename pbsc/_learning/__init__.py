@@ -6,6 +6,7 @@ from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
     from pbsc._inputs import align_with_rows, checked_weights, encode_labels, weigh_classes
+    from pbsc._learning._answers import Answers, Summary, Voter
     from pbsc._learning._base import SimilarityEstimator, Tuned
     from pbsc._learning._bundles import linked_groups
     from pbsc._learning._calibration import fit_slope, probabilities, vote_probabilities
@@ -32,7 +33,9 @@ if TYPE_CHECKING:
     )
     from pbsc._learning._problems import problem_signs
     from pbsc._learning._regressor import SimilarityRegressor
+    from pbsc._learning._sample import sample_rows
     from pbsc._learning._selection import POWERS, Selection, select
+    from pbsc._learning._sparse_ridge import fewer_classes, folds_holding, sparse_closed_form
     from pbsc._learning._task import Task, make_task
 
 __getattr__ = import_on_use(__name__)

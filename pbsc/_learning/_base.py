@@ -19,12 +19,15 @@ from pbsc._inputs import (
     axis_ids,
     match_rows,
 )
+from pbsc._learning._answers import Answers, Summary, Voter
 from pbsc._learning._selection import Selection, select
 from pbsc._learning._task import Task, with_copies
 from pbsc._progress import stage, whole_fit
 from pbsc._resources import single_threaded_blas
 from pbsc._settings import require_n_jobs
 from pbsc._types import Floats, Indices
+
+_SETTINGS = ("q", "C", "alpha", "gamma", "epsilon", "n_neighbors")
 
 
 @dataclass
@@ -53,6 +56,8 @@ class SimilarityEstimator(BaseEstimator, ABC):
         "_notes_",
     )
     _DECIDES_ON_SPARSE: ClassVar[bool] = False  # whether `_decide` takes SciPy's sparse rows too
+    # Out of "cluster", "explain", "certificate", "folds" and "folds to compare".
+    _ABILITIES: ClassVar[frozenset[str]] = frozenset({"folds"})
     # Groups that are routed to an outer splitter must also hold in the folds inside.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
@@ -109,6 +114,7 @@ class SimilarityEstimator(BaseEstimator, ABC):
         self.similarity_, self.scale_, self.power_ = source.similarity, source.scale, source.power
         vars(self).update(source.description(self.support_))
         self._calibrate(source, loaded, task, tuned)
+        self._note_choices(selection, source, task)
 
     def _compare(
         self, data: TrainingData, sources: list[Source], task: Task, load_options: dict[str, Any]
@@ -173,6 +179,9 @@ class SimilarityEstimator(BaseEstimator, ABC):
     def _calibrate(self, source: Source, loaded: Any, task: Task, tuned: Tuned) -> None:
         """Learn what needs held-out scores."""
 
+    def _note_choices(self, selection: Selection, source: Source, task: Task) -> None:
+        """Keep what a certificate must know of how the similarity was chosen."""
+
     @abstractmethod
     def _decide(self, K: Floats) -> Floats:
         """Return the scores of rows of similarities, whose columns are those of `support_`."""
@@ -189,6 +198,53 @@ class SimilarityEstimator(BaseEstimator, ABC):
         with single_threaded_blas():
             blocks = self._test_blocks(X, self._DECIDES_ON_SPARSE)
             return np.concatenate([function(block) for block in blocks])
+
+    def _answers(self, X: Any, *, alpha: float | None = None) -> Answers:
+        """Return all that the model can say of X, with prediction sets if `alpha` is given."""
+        with single_threaded_blas():
+            blocks = self._test_blocks(X, self._DECIDES_ON_SPARSE)
+            return Answers.joined([self._answer_block(K, alpha) for K in blocks])
+
+    @abstractmethod
+    def _answer_block(self, K: Any, alpha: float | None) -> Answers: ...
+
+    def _summary(self) -> Summary:
+        reference = Reference(self)
+        return Summary(
+            settings=self._settings() | ({"power": self.power_} if self.power_ != 1 else {}),
+            tuning_error=self._tuning_error()
+            if self._ABILITIES & {"folds", "folds to compare"}
+            else None,
+            duality_gap=float(np.max(self.gap_)) if hasattr(self, "gap_") else None,
+            kind=reference.kind(),
+            columns=getattr(self, "column_ids_", None) or getattr(self, "n_features_in_", 0),
+        )
+
+    def _settings(self) -> dict[str, Any]:
+        chosen = {name: getattr(self, f"{name}_", None) for name in _SETTINGS}
+        return {name: value for name, value in chosen.items() if value is not None}
+
+    def _tuning_error(self) -> float | None:
+        return None
+
+    def _voters(self) -> Iterator[Voter]:
+        """Yield the training items that the model kept, the weightiest first."""
+        items, ids, labels = (
+            getattr(self, "support_items_", None),
+            self.support_ids_,
+            self._voter_labels(),
+        )
+        for j in np.argsort(-self._voter_weights(), kind="stable"):
+            known = (None if values is None else values[j] for values in (ids, items, labels))
+            yield Voter(int(self.support_[j]), *known)
+
+    def _voter_weights(self) -> Floats:
+        return np.abs(np.atleast_2d(getattr(self, "coef_", np.ones(len(self.support_))))).sum(
+            axis=0
+        )
+
+    def _voter_labels(self) -> list[Any] | None:
+        return None
 
     @classmethod
     def _saved_names(cls) -> list[str]:

@@ -1,10 +1,18 @@
-"""Platt scaling with a slope and no offset, so that the likeliest class is the vote's choice."""
+"""What held-out scores say of a model: its probabilities, and whether it has learnt anything.
+
+Platt scaling has a slope and no offset, so that the likeliest class is the vote's choice.
+"""
+
+from typing import Any
 
 import numpy as np
 
+from pbsc._advice import Argument, Message, warn
 from pbsc._learning._multiclass import class_margins, class_scores, winners
 from pbsc._types import Floats, Indices
 
+_LEAST_ROWS_TO_JUDGE = 20
+_CLEARLY = 1.645  # standard errors: chance alone does as well one time in twenty
 _LEAST_SLOPE = 1e-3  # on scores of unit size; at 0 every class would tie
 
 
@@ -57,6 +65,27 @@ def fit_slope(scores: Floats, y: Indices, weights: Floats) -> float:
             break
         slope = step if low < step < min(high, 100 * slope) else np.sqrt(low * min(high, 100 * low))
     return float(slope / size)
+
+
+def warn_if_useless(chosen: Indices, y: Indices, weights: Floats, classes: Any) -> None:
+    """Say so if the held-out answers are not clearly better than a constant one."""
+    shares = weights / weights.sum()
+    largest = np.bincount(y, shares).argmax()
+    gains = (chosen == y) - (y == largest).astype(np.float64)
+    gain = shares @ gains
+    by_chance = _CLEARLY * np.linalg.norm(shares * (gains - gain))
+    if np.count_nonzero(weights) >= _LEAST_ROWS_TO_JUDGE and gain <= by_chance:
+        warn(
+            Message(
+                "This model is no better than always answering the largest class, "
+                f"{classes.tolist()[largest]!r}, as far as held-out items can tell: it gets "
+                f"{shares @ (chosen == y):.1%} of them right, against "
+                f"{shares @ (y == largest):.1%}. Check that the labels belong to these items, try "
+                "another similarity, or if a rare class matters, pass ",
+                Argument("class_weight", "balanced"),
+                ".",
+            )
+        )
 
 
 def _centred(scores: Floats) -> Floats:

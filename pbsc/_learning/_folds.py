@@ -15,6 +15,7 @@ from pbsc._types import Floats, Indices
 
 Fold = tuple[Indices, Indices]
 _DEFAULT_FOLDS = 5
+_MANY_ROWS = 1000
 
 
 def make_folds(
@@ -123,7 +124,9 @@ def _deal(shuffled: Indices, strata: Indices, bundles: Indices, n_folds: int) ->
     suits = strata[rarest_first[first]]
     order = np.lexsort((first, -sizes, suits))
     dealt = cards[order[spread[suits[order]] > 1]]
-    n_folds = min(n_folds, len(dealt), spread[spread > 1].min())
+    n_folds = min(n_folds, len(dealt))
+    if len(shuffled) < _MANY_ROWS:  # in large data, one small class must not halve every fold
+        n_folds = min(n_folds, spread[spread > 1].min())
     fold_of = np.full(bundles.max() + 1, -1)
     fold_of[dealt] = np.arange(len(dealt)) % n_folds
     fold_of, counted = fold_of[bundles], np.sort(shuffled)

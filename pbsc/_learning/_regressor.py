@@ -7,6 +7,7 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import check_array
 
 from pbsc._inputs import TrainingData, align_with_rows, checked_weights
+from pbsc._learning._answers import Answers, blank_rows
 from pbsc._learning._base import SimilarityEstimator, in_row_order
 from pbsc._learning._task import Task, make_task
 from pbsc._types import Floats
@@ -25,6 +26,14 @@ class SimilarityRegressor(RegressorMixin, SimilarityEstimator):
     def predict(self, X: Any) -> Floats:
         """Return the predicted target of each item."""
         return self._scores(X)
+
+    def _answer_block(self, K: Any, alpha: float | None) -> Answers:
+        scores = self._decide(K)
+        return Answers(labels=scores, scores=scores, is_blank=blank_rows(K), std=self._std(K))
+
+    def _std(self, K: Floats) -> Floats | None:
+        """Return each prediction's standard deviation, if the learner has one."""
+        return None
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return R squared. Targets are matched by ID, as at `fit`."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         Explanation,
         Posterior,
         Voters,
+        certificates_that_hold,
         count_similarities,
         holdout_certificate,
     )

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.exceptions import NotFittedError
 
 from pbsc import PBSCA, PBSCN, SparsePBSC, bounds
-from pbsc.estimators._pbsc._path import AUTO_C, AUTO_Q
+from pbsc.estimators._pbsc._grids import AUTO_C, AUTO_Q, FINE_Q
 from pbsc.estimators._vote._certify import C1_GRID
 
 X, y = blobs()
@@ -31,13 +31,13 @@ def test_theorem5_pays_for_q(q, n_choices):
     assert "vacuous" in str(certificate)
 
 
-@pytest.mark.parametrize(("q", "n_qs"), [("auto", len(AUTO_Q)), ([0.03, 0.5], 2)])
+@pytest.mark.parametrize(("q", "n_qs"), [("auto", len(FINE_Q)), ([0.03, 0.5], 2)])
 def test_every_automatic_setting_tried_is_paid_for(q, n_qs):
     model = PBSCN(q=q, cv=2).fit(K, y)
     tried = model.cv_results_
     assert len(set(tried["C"])) > 1
     assert {model.C_, *tried["C"]} <= set(AUTO_C)
-    assert {model.q_, *tried["q"]} <= set(AUTO_Q if q == "auto" else q)
+    assert {model.q_, *tried["q"]} <= set(FINE_Q if q == "auto" else q)
     assert model.certificate("theorem1", C1=1).n_choices == n_qs * len(AUTO_C)
 
 

@@ -9,8 +9,7 @@ from naive.problems import blobs
 from sklearn.model_selection import cross_val_score
 
 import pbsc
-from pbsc import PBSCA, PBSCN, _resources
-from pbsc.estimators._pbsc import _classifier as _pbsc
+from pbsc import PBSCA, _resources
 
 K, Y = blobs(40)
 IDS = [f"p{i:02}" for i in range(40)]
@@ -104,11 +103,3 @@ def test_too_many_pairs_of_classes_are_refused(options, monkeypatch):
     monkeypatch.setattr(_resources, "memory_limit", lambda: 2**28)
     with pytest.raises(MemoryError, match='multiclass="ovr"'):
         PBSCA(multiclass="ovo", **options).fit(np.eye(300), np.arange(300) % 60)
-
-
-def test_tuning_keeps_only_the_weights_that_it_may_need(monkeypatch):
-    scorers, search = [], _pbsc.search
-    monkeypatch.setattr(_pbsc, "search", lambda *given: scorers.append(given[0]) or search(*given))
-    model = PBSCN(q=[1, 0.3, 0.1, 0.03, 0.01, 0.003], C=1).fit(K, Y)
-    kept = {trial.setting["q"] for trial in scorers[0].trials if trial.solutions}
-    assert kept == {model.q_, 0.003}

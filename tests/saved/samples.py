@@ -10,6 +10,7 @@ import warnings
 
 import networkx as nx
 import numpy as np
+from scipy import sparse
 
 import pbsc
 from pbsc import baselines
@@ -19,6 +20,8 @@ from pbsc.similarity import get, names
 from pbsc.similarity._registry import ADAPTERS, measure_class
 
 N_TRAIN, N_TEST = 24, 3
+FIELDS = {"word": "lcs", "kind": "category", "size": "number"}
+BLEND = get("blend", measures=[get("power", measure="spectrum", power=0.5), "lcs"], weights=[1, 3])
 
 # The class, the kind of data, and the parameters.
 CASES = {
@@ -37,23 +40,31 @@ CASES = {
     "rlsc": (baselines.RLSC, "strings", {"similarity": "lcs", "probability": False, "alpha": 1}),
     "linear": (baselines.LinearVote, "sets", {"similarity": "jaccard", "class_weight": {0: 2.0}}),
     "knn": (baselines.SimilarityKNN, "matrix", {"weights": "similarity"}),
+    "pbscn-shaped": (pbsc.PBSCN, "matrix", {"power": 2, "scoring": "f1_macro"}),
+    "pbscn-sparse-items": (pbsc.PBSCN, "sparse", {"similarity": "weighted_jaccard"}),
+    "pbscn-records": (pbsc.PBSCN, "records", {"similarity": get("record", columns=FIELDS)}),
+    "pbscn-blend": (pbsc.PBSCN, "strings", {"similarity": BLEND}),
 }
 
 
 def _case_of(name, kind=None, **options):
     measure = get(name, **options)
-    return baselines.RLSC, kind or f"{measure.kind}s", {"similarity": measure, "alpha": 1}
+    return (
+        baselines.RLSC,
+        kind or f"{measure.kind.removesuffix('s')}s",
+        {"similarity": measure, "alpha": 1},
+    )
 
 
 # A saved model names its measure, so each formula is part of the format, as is each type of value.
-# `compression` is left out, since its values belong to the machine's compressor.
+# `compression` and `morgan` are left out, since their values belong to another library.
 _ON_DNA = ("mismatch", "smith_waterman", "needleman_wunsch")
 FROZEN = (
     CASES
     | {
         f"measure-{name}": _case_of(name, "dna" if name in _ON_DNA else None)
         for name in names()
-        if name != "compression"
+        if name not in ("compression", "morgan")
     }
     | {
         "measure-symmetrised": _case_of("symmetrised", "strings", measure="containment"),
@@ -84,12 +95,32 @@ def sample(kind):
         words, y, new = sample("strings")
         X = ["".join("ACGT"[ord(c) % 4] for c in word) for word in words + new]
         return X[:N_TRAIN], y, X[N_TRAIN:]
+    if kind == "sparse":
+        counts = random.poisson(0.1 + (np.arange(90) % 3 == codes[:, None]))
+        return (
+            sparse.csr_array(counts[:N_TRAIN]),
+            codes[:N_TRAIN],
+            sparse.csr_array(counts[N_TRAIN:]),
+        )
+    if kind == "series":
+        X = [
+            np.sin(np.arange(9 + i % 4) * (1 + c)) + random.randn() / 9 for i, c in enumerate(codes)
+        ]
+        return X[:N_TRAIN], codes[:N_TRAIN], X[N_TRAIN:]
+    if kind == "records":
+        words, y, new = sample("strings")
+        X = [
+            {"word": word, "kind": "ab"[i % 2] if i % 5 else None, "size": float(points[i, 0])}
+            for i, word in enumerate(words + new)
+        ]
+        return X[:N_TRAIN], y, X[N_TRAIN:]
     endings = ["ed", "ing", "és"]
     X, y = {
         "strings": (
             ["".join(random.choice([*"walkjump"], 4)) + endings[c] for c in codes],
             np.array(endings)[codes],
         ),
+        "molecules": ([f"{'C' * (1 + i % 5)}{'NOS'[c]}" for i, c in enumerate(codes)], codes),
         "sets": ([{int(c), ("pair", int(c)), f"x{random.randint(4)}"} for c in codes], codes),
         "graphs": ([_graph(c, 4 + i % 4) for i, c in enumerate(codes)], codes == 0),
         "vectors": (points, codes),
@@ -115,9 +146,17 @@ def fitted(case):
 
 
 def answers(model, X):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* have no similarity to any")
+        return _answers(model, X)
+
+
+def _answers(model, X):
     """Return all that a model can say of X."""
     methods = ("predict", "decision_function", "predict_proba")
     found = {name: getattr(model, name)(X) for name in methods if hasattr(model, name)}
+    if hasattr(model, "_known_"):
+        found |= {"familiarity": model.familiarity(X), "sets": model.predict_set(X, 0.2)}
     if isinstance(model, pbsc.RVR):
         found["std"] = model.predict(X, return_std=True)[1]
     if hasattr(model, "certificate"):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from saved.samples import CASES, answers, fitted, sample
+from saved.samples import CASES, N_TEST, answers, fitted, sample
 
 import pbsc
 from pbsc.io._models import _archive as archive
@@ -144,7 +144,7 @@ ODD_VALUES = [None, True, -1, 0, 1, 3, 0.5, "", "ovo", [], [0], {}, {"float": "n
 def test_random_edits_under_a_right_checksum(case, load):
     _, original, arrays = archive.unpack(content_of(case))
     draw, X = random.Random(case), sample(CASES[case][1])[2]
-    assert len(load(archive.pack(original, arrays)).predict(X)) == len(X)
+    assert len(load(archive.pack(original, arrays)).predict(X)) == N_TEST
     n_answered = 0
     for _ in range(60):
         document = copy.deepcopy(original)
@@ -161,7 +161,7 @@ def test_random_edits_under_a_right_checksum(case, load):
             found = answers(model, X)
         except (ValueError, TypeError):  # as for a user's own bad item
             continue
-        assert len(found["predict"]) == len(X)
+        assert len(found["predict"]) == N_TEST
         assert np.isfinite(found.get("predict_proba", 0)).all()
         n_answered += 1
     assert 0 < n_answered < 60  # some edits are harmless, and some are not

@@ -68,8 +68,9 @@ def test_fitted_state_is_the_formats(name):
     fields = COMMON_FIELDS | layout.fields
     for model in models:
         parameters = set(model.get_params(deep=False))
-        assert parameters <= {*COMMON_PARAMETERS, *layout.parameters}, NEW_FORMAT
-        state = vars(model).keys() - parameters - {"_prepared_support_"}
+        assert parameters == {*COMMON_PARAMETERS, *layout.parameters}, NEW_FORMAT
+        state = model._saved_state().keys()
+        assert {name for name in vars(model) if name[0] != "_"} - parameters <= state
         assert {key for key, rule in fields.items() if rule.required} <= state, NEW_FORMAT
         assert state <= set(fields), NEW_FORMAT
 

@@ -10,7 +10,6 @@ from pbsc._inputs import Reference
 from pbsc._learning import problem_signs
 from pbsc._types import Floats
 from pbsc.bounds import LEAST_ITEMS, Certificate, check_size
-from pbsc.estimators._vote._overlap import refuse_training_ids
 
 KINDS = ("theorem1", "theorem5", "holdout", "compression")
 C1_GRID = tuple(2.0**power for power in range(-12, 4))  # the best C1 is near sqrt(20 / m)
@@ -42,20 +41,32 @@ _FIXED_SETTINGS = "the settings passed to the estimator were fixed before the da
 
 
 def holdout_certificate(model: Any, X: Any, errors: int, n_items: int, delta: float) -> Certificate:
-    refuse_training_ids(model, X)
+    caveat = ", if those are unrelated to each other: its training items came in groups"
+    is_grouped = "certificate" in model._ABILITIES and model._record_.grouped
     return Certificate(
         kind="holdout",
         bound=bounds.holdout(errors, n_items, delta),
         delta=delta,
         n_items=n_items,
         n_choices=1,
-        evidence=f"it errs on {errors:,} of {n_items:,} held-out items",
+        evidence=f"it errs on {errors:,} of {n_items:,} held-out items" + caveat * is_grouped,
         assumptions=(
             "held-out and new items are independent draws from one distribution",
             "the held-out items played no part in fitting, tuning or choosing this model",
             _FIXED_SIMILARITY,
         ),
     )
+
+
+def certificates_that_hold(
+    model: Any, delta: float, holdout: tuple[int, int] | None = None
+) -> list[Certificate]:
+    """Return those of any estimator. `holdout` is its errors on held-out items, and how many."""
+    found = [] if holdout is None else [holdout_certificate(model, None, *holdout, delta)]
+    if "certificate" in model._ABILITIES:
+        kinds = ("compression", "theorem5", "theorem1")
+        found += [model.certificate(kind, delta) for kind in kinds if not _obstacle(model, kind)]
+    return found
 
 
 def compression_certificate(model: Any, delta: float) -> Certificate:
@@ -160,12 +171,16 @@ def _obstacle(model: Any, kind: str) -> str | None:
         )
     if kind == "compression":
         return None
+    if hasattr(model, "class_scale_"):
+        return (
+            "it bounds the error of the plain vote, and scoring moved the decision between classes"
+        )
     if record.prototypes:
         return "with prototypes, the choice of voters depends on the labels"
     if record.auto_similarity:
         return Message(
             Argument("similarity", "auto"),
-            " shaped the measure from the data (to avoid that, pass a list of measures fixed "
+            " took its short list from the data (to avoid that, pass a list of measures fixed "
             "beforehand)",
         )
     if min(_problems(model)[1]) < LEAST_ITEMS[kind]:

@@ -2,15 +2,25 @@
 
 import copy
 import dataclasses
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from pbsc._inputs import Source, align_with_rows, axis_ids
-from pbsc._learning import POWERS, SimilarityClassifier, Task, Tuned, class_scores, winners
+from pbsc._inputs import Source
+from pbsc._learning import (
+    POWERS,
+    Selection,
+    SimilarityClassifier,
+    Task,
+    class_margins,
+    class_scores,
+    winners,
+)
+from pbsc._resources import single_threaded_blas
 from pbsc._settings import positive_values, require_choice
-from pbsc._types import Floats, Indices
+from pbsc._types import Floats
 from pbsc.bounds import Certificate, check_count, check_delta
 from pbsc.estimators._vote._certify import (
     KINDS,
@@ -39,6 +49,7 @@ class VoteClassifier(SimilarityClassifier):
         "_record_",
     )
     _DECIDES_ON_SPARSE = True
+    _ABILITIES: ClassVar[frozenset[str]] = frozenset({"folds", "explain", "certificate"})
 
     coef_: Floats
     intercept_: Floats
@@ -84,7 +95,7 @@ class VoteClassifier(SimilarityClassifier):
         if C1 is not None and kind != "theorem1":
             raise ValueError(f'C1 belongs to "theorem1". Leave it out for "{kind}".')
         if kind == "holdout":
-            return holdout_certificate(self, X, *self._count_errors(X, y), delta)
+            return holdout_certificate(self, None, *self._count_errors(X, y), delta)
         if X is not None or y is not None:
             raise ValueError(
                 f'"{kind}" rests on the training items, and takes no X or y. Leave them out, or '
@@ -110,21 +121,33 @@ class VoteClassifier(SimilarityClassifier):
     def _votes(self, K: Floats) -> Floats:
         return K @ self.coef_.T + self.intercept_
 
-    def _decide(self, K: Floats) -> Floats:
-        return class_scores(self._votes(K), len(self.classes_), self.multiclass_)
+    def _margins(self, K: Floats) -> Floats:
+        return class_margins(self._votes(K), len(self.classes_), self.multiclass_)
 
-    def _calibrate(self, source: Source, loaded: Any, task: Task, tuned: Tuned) -> None:
-        """Also record what all votes need beyond `_refit`'s facts."""
-        super()._calibrate(source, loaded, task, tuned)
+    def _decide(self, K: Floats) -> Floats:
+        return self._scores_of(self._votes(K))
+
+    def _scores_of(self, votes: Floats) -> Floats:
+        if hasattr(self, "class_scale_"):
+            return self._adjusted(class_margins(votes, len(self.classes_), self.multiclass_))
+        return class_scores(votes, len(self.classes_), self.multiclass_)
+
+    def _note_choices(self, selection: Selection, source: Source, task: Task) -> None:
         if isinstance(self._record_, dict):
             self._record_ = FitRecord(**self._record_)
         n_powers = len(positive_values(self.power, "power") or POWERS)
+        n_choices = getattr(selection, "n_choices", count_similarities(self.similarity) * n_powers)
         self._record_ = dataclasses.replace(
             self._record_,
-            n_similarities=count_similarities(self.similarity) * n_powers,
+            n_similarities=n_choices or 1,
+            fitted_measure=n_choices is None or source.is_learnt,
             voter_classes=task.y[self.support_] if task.square else None,
             grouped=task.groups is not None and bool(np.bincount(task.groups).max() > 1),
         )
+
+    def _voter_labels(self) -> list[Any] | None:
+        codes = self._record_.voter_classes
+        return None if codes is None else self.classes_[codes].tolist()
 
     def _saved_state(self) -> dict[str, Any]:
         return super()._saved_state() | {"_record_": dict(vars(self._record_))}
@@ -137,24 +160,13 @@ class VoteClassifier(SimilarityClassifier):
             raise ValueError(
                 'The "holdout" certificate needs items that fitting never saw: pass X= and y=.'
             )
-        copies = Copies(self)
-
-        def decide(K: Floats) -> Floats:
-            copies.add(K)
-            return self._decide(K)
-
-        chosen = winners(self._map_blocks(decide, X))
-        copies.refuse_too_many()
+        with single_threaded_blas():
+            chosen = np.concatenate([winners(self._decide(K)) for K in self._unseen_blocks(X)])
         return int(np.sum(chosen != self._class_numbers(X, y, len(chosen)))), len(chosen)
 
-    def _class_numbers(self, X: Any, y: Any, n_rows: int) -> Indices:
-        """Return each row's place in `classes_`, or -1 for a class that `fit` never saw."""
-        labels = align_with_rows(y, axis_ids(X, "index"), n_rows, "y").tolist()
-        known = {label: number for number, label in enumerate(self.classes_.tolist())}
-        codes = np.array([known.get(label, -1) for label in labels], dtype=np.intp)
-        if (codes < 0).all():
-            raise ValueError(
-                f"y holds labels such as {labels[0]!r}, but the model's classes are such as "
-                f"{next(iter(known))!r}. Pass labels of the same kind as at fit."
-            )
-        return codes
+    def _unseen_blocks(self, X: Any) -> Iterator[Any]:
+        copies = Copies(self)
+        for K in super()._unseen_blocks(X):
+            copies.add(K)
+            yield K
+        copies.refuse_too_many()

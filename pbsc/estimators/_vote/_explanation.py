@@ -91,6 +91,9 @@ def explain_block(model: Any, K: Floats, top: int | None) -> list[Explanation]:
             problem = pair if model.multiclass_ == "ovo" else best
             sign, direction = signs[problem, best], 1.0
         weights, intercept = sign * model.coef_[problem], float(sign * model.intercept_[problem])
+        if hasattr(model, "class_scale_") and (len(classes) == 2 or model.multiclass_ == "ovr"):
+            weights = weights * model.class_scale_[problem]
+            intercept = float(intercept * model.class_scale_[problem] + model.class_shift_[problem])
         values = weights * row
         sides = [_strongest(side * direction * values, top) for side in (1, -1)]
         supporting, opposing = (

@@ -5,21 +5,11 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtrc
 
-from pbsc._inputs import Reference
 from pbsc._types import Floats, Indices
 
 _EQUAL = 1 - 1e-6  # equal items have the similarity 1, give or take float32's rounding
 _CHANCE_OF_ONE = 0.4  # n p (1 - p)^(n - 1) is below this for every p, once n >= 7
 _FALSE_ALARM = 1e-6
-_ADVICE = "The hold-out certificate needs items that fitting never saw"
-
-
-def refuse_training_ids(model: Any, X: Any) -> None:
-    if seen := Reference(model).training_ids_among(X):
-        raise ValueError(
-            f"{len(seen):,} rows of X, such as {min(seen)!r}, are training items. {_ADVICE}: "
-            "leave those rows out."
-        )
 
 
 class Copies:
@@ -52,5 +42,6 @@ class Copies:
         if self._voters_are_items and bdtrc(n_pairs - 1, trials, _CHANCE_OF_ONE) < _FALSE_ALARM:
             raise ValueError(
                 f"{n_pairs:,} items of X each equal a training item, far more than independent "
-                f"draws would. {_ADVICE}: split the data, and fit on the other part."
+                "draws would. This needs items that fitting never saw: split the data, and fit on "
+                "the other part."
             )

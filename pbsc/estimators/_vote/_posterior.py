@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from pbsc._inputs import row_blocks
-from pbsc._learning import class_scores, problem_signs
+from pbsc._learning import problem_signs
 from pbsc._settings import require_positive
 from pbsc._types import Floats, Indices
 
@@ -73,7 +73,7 @@ class Posterior:
             for K in self._blocks(X)
             for rows in row_blocks(len(K), voters.column.size)
         ]
-        return class_scores(np.vstack(votes), len(self._model.classes_), self._model.multiclass_)
+        return self._model._scores_of(np.vstack(votes))
 
     def predict(self, X: Any, *, random_state: Any = None) -> NDArray[Any]:
         """Classify as the Gibbs classifier does: by a fresh voter for each item and problem.

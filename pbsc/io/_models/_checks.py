@@ -27,7 +27,7 @@ class Rule:
 
 
 def optional(rule: Rule) -> Rule:
-    return Rule(f"{rule.text}, if present", rule.holds, required=False)
+    return Rule(f"{rule.text}, if present", rule.holds, False, rule.parts)
 
 
 def of_type(kind: type, text: str) -> Rule:

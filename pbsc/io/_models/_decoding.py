@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from pbsc.io._models._encoding import DTYPE, SIMPLE
-from pbsc.similarity import Similarity, get
+from pbsc.io._models._encoding import DTYPE, SIMPLE, SPARSE_PARTS
+from pbsc.similarity import Similarity, SparseRows, get
 
 _CONTAINERS: dict[str, Callable[[list[Any]], Any]] = {
     "tuple": tuple,
@@ -32,6 +32,7 @@ class Decoder:
             "scalar": lambda body: self._array(body).reshape(())[()],
             "objects": self._objects,
             "strings": lambda body: self._objects(body).astype("T"),
+            "sparse": self._sparse,
             "graph": self._graph,
             "measure": self._measure,
             "function": lambda number: _at(self.functions, number),
@@ -72,6 +73,18 @@ class Decoder:
             if flat.view(unit).max(initial=0) > most:
                 raise ValueError(f"an array holds values that are no {dtype.name}")
         return flat.reshape(shape, order=body["order"])
+
+    def _sparse(self, body: dict[str, Any]) -> SparseRows:
+        data, indices, ends = (self._array(body[name]) for name in SPARSE_PARTS)
+        if data.dtype != np.float64 or indices.dtype.kind != "i" or ends.dtype.kind != "i":
+            raise ValueError("a sparse table must hold floats and their positions")
+        table = SparseRows((data, indices, ends), shape=_shape(body))
+        table.check_format(full_check=True)  # compiled code would trust the positions
+        if (np.diff(ends) < 0).any() or not (
+            table.has_canonical_format and np.isfinite(data).all()
+        ):
+            raise ValueError("a sparse table must hold finite values in order")
+        return table
 
     def _objects(self, body: dict[str, Any]) -> Any:
         values = self._list(body["values"])

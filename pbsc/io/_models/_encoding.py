@@ -14,9 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from pbsc.similarity import MEASURES, Similarity, is_graph, measure_class
+from pbsc.similarity import MEASURES, Similarity, SparseRows, is_graph, measure_class
 
 DTYPE = re.compile(r"[<>|](?:b1|[iu][1248]|f[248]|c8|c16|[SU][1-9]\d{0,7}|[mM]8(?:\[\w{1,9}\])?)")
+SPARSE_PARTS = ("data", "indices", "indptr")
 
 # Types that are rebuilt from a few plain arguments: the type, its arguments, and the way back.
 SIMPLE: dict[str, tuple[type, Callable[[Any], list[Any]], Callable[..., Any]]] = {
@@ -55,6 +56,8 @@ def parts_of(similarity: Any) -> Iterable[Any]:
     """Yield the measures, names, functions and options in what `similarity=` takes, in order."""
     if isinstance(similarity, list | tuple):
         inner = similarity
+    elif isinstance(similarity, Mapping):  # the columns of a record
+        inner = list(similarity.values())
     else:
         yield similarity
         inner = list(similarity.get_params(deep=False).values()) if is_built_in(similarity) else []
@@ -91,7 +94,7 @@ class Encoder:
         self.label_keys = [
             getattr(part, option, None)
             for part in parts_of(measure)
-            for option in ("node_label", "edge_label")
+            for option in ("node_label", "edge_label", "attribute", "attributes")
         ] + ["label"]
 
     def encode(self, value: Any) -> Any:
@@ -107,6 +110,9 @@ class Encoder:
             return {"measure": {"name": value.name, "options": options}}
         if callable(value) and (number := place_of(value, self.functions)) is not None:
             return {"function": number}
+        if isinstance(value, SparseRows):
+            arrays = {name: self._array(getattr(value, name)) for name in SPARSE_PARTS}
+            return {"sparse": {"shape": [*map(int, value.shape)], **arrays}}
         if is_graph(value):
             return {"graph": self._graph(value)}
         if self.exact and type(value) not in _EXACT:

@@ -34,7 +34,7 @@ from pbsc.io._models._checks import (
     size,
     weights,
 )
-from pbsc.similarity import Similarity
+from pbsc.similarity import Similarity, SparseRows
 
 Fields = dict[str, Rule]
 
@@ -59,6 +59,10 @@ def _any(*names: str) -> Fields:
     return dict.fromkeys(names, ANYTHING)
 
 
+_SPARSE_ITEMS = Rule(
+    "sparse floats[voters, columns]",
+    lambda x, sizes: type(x) is SparseRows and has_shape(x.shape, ("voters", "columns"), sizes),
+)
 _SCHEME = one_of("ovr", "ovo")
 _TALLY = number("positive count", lambda x: type(x) is int and 0 < x < 2**53)
 _COST = number("positive number, or infinity", lambda x: x > 0)
@@ -77,15 +81,29 @@ COMMON_FIELDS: Fields = {
     "column_ids_": optional(NONE | listing("columns", str, "texts")),
     "support_": counts("voters", distinct=True),
     "support_ids_": NONE | listing("voters", str, "texts"),
-    "support_items_": optional(listing("voters") | floats("voters", "columns")),
+    "support_items_": optional(listing("voters") | floats("voters", "columns") | _SPARSE_ITEMS),
     "similarity_scores_": mapping("dict of numbers", NUMBER),
     "left_out_": mapping("dict of texts", of_type(str, "text")),
     "cv_results_": optional(mapping("dict of lists", of_type(list, "list"))),
     "_notes_": optional(mapping("dict", ANYTHING)),
 }
 
-_CLASSIFIER = {
+_KNOWN_ITEMS = {
+    "centres": floats("signs"),
+    "spreads": floats("signs"),
+    "familiarities": floats("familiar items"),
+    "conformities": floats("conforming items"),
+    "exact": BOOLEAN,
+}
+_CLASSES = {
     "classes_": Rule("distinct labels[classes]", _are_classes),
+    "_known_": optional(record(_KNOWN_ITEMS)),
+}
+_ADJUSTMENT = {
+    "class_scale_": optional(weights("scores")),
+    "class_shift_": optional(floats("scores")),
+}
+_CLASSIFIER = _CLASSES | {
     "coef_": floats("problems", "voters"),
     "intercept_": floats("problems"),
 }
@@ -125,11 +143,13 @@ def _record(learner: str, fields: Fields) -> Fields:
 
 
 LAYOUTS = {
-    "PBSCA": Layout("estimators", _DENSE_PARAMETERS, _VOTE | _record("PBSC-A", _DENSE_RECORD)),
+    "PBSCA": Layout(
+        "estimators", _DENSE_PARAMETERS, _VOTE | _ADJUSTMENT | _record("PBSC-A", _DENSE_RECORD)
+    ),
     "PBSCN": Layout(
         "estimators",
         _DENSE_PARAMETERS | _any("C"),
-        _VOTE | {"C_": POSITIVE} | _record("PBSC-N", _DENSE_RECORD),
+        _VOTE | _ADJUSTMENT | {"C_": POSITIVE} | _record("PBSC-N", _DENSE_RECORD),
     ),
     "SparsePBSC": Layout(
         "estimators",
@@ -188,8 +208,8 @@ LAYOUTS = {
     "SimilarityKNN": Layout(
         "baselines",
         _RIVAL_PARAMETERS | _any("n_neighbors") | {"weights": one_of("uniform", "similarity")},
-        {
-            "classes_": _RIVAL["classes_"],
+        _CLASSES
+        | {
             "platt_slope_": _RIVAL["platt_slope_"],
             "n_neighbors_": _TALLY,
             "tie_order_": counts("voters", below="voters", distinct=True),
@@ -232,11 +252,15 @@ def _weight_agreements(
     by_pairs = classes == 2 or state.get("multiclass_", parameters.get("multiclass")) == "ovo"
     problems = classes * (classes - 1) // 2 if by_pairs else classes
     on_rows, facts = "support_vectors_" in state, state.get("_record_", {})
-    kept = sizes.get("kept", 0)
+    kept, scores = sizes.get("kept", 0), 1 if classes == 2 else classes
     return {
         "coef_ must have a row a problem": sizes.get("problems", problems) == problems,
         "coef_ must have a column a voter": on_rows or sizes.get("terms", voters) == voters,
         "the posterior must cover every voter": sizes.get("voters + 1", voters + 1) == voters + 1,
+        "class_scale_ and class_shift_ go together": ("class_scale_" in state)
+        == ("class_shift_" in state),
+        "class_scale_ must have an entry a score": sizes.get("scores", scores) == scores,
+        "_known_ must hold two signs": sizes.get("signs", 2) == 2,
         "gamma_ and support_vectors_ go together": on_rows == (state.get("gamma_") is not None),
         "n_neighbors_ must not exceed the voters": state.get("n_neighbors_", 0) <= voters,
         "the picked items must be among the kept, and those among all": (

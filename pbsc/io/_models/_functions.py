@@ -9,8 +9,7 @@ import numpy as np
 from pbsc._advice import warn
 from pbsc._inputs import takes_matrix
 from pbsc.io._limits import damaged
-from pbsc.io._models._encoding import functions_in, is_built_in, parts_of, place_of
-from pbsc.similarity import as_measure
+from pbsc.io._models._encoding import functions_in, is_built_in, place_of
 
 _PROBED_ITEMS = 3
 _PROBE_TOLERANCE = 1e-6
@@ -60,10 +59,8 @@ def probe(state: dict[str, Any]) -> list[float]:
 
 
 def versions_of(measure: Any) -> dict[str, str]:
-    parts = [part for part in parts_of(measure) if is_built_in(part)]
-    # An adapter may hold its inner measure by name.
-    parts += [as_measure(p.measure) for p in parts if isinstance(getattr(p, "measure", 0), str)]
-    return {k: v for p in parts if hasattr(p, "_versions") for k, v in p._versions().items()}
+    parts = [] if takes_matrix(measure) else filter(is_built_in, measure._walk())
+    return {library: version for part in parts for library, version in part._versions().items()}
 
 
 def warn_of_changes(state: dict[str, Any], versions: dict[str, Any], values: Any) -> None:
