@@ -1,13 +1,29 @@
-"""What the rival classifiers share."""
+"""What the rivals share."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
-from pbsc._learning import SimilarityClassifier, class_scores, vote_probabilities
+from pbsc._advice import Argument, Learner, Message, warn
+from pbsc._inputs import Source, TrainingData
+from pbsc._learning import (
+    Selection,
+    SimilarityClassifier,
+    SimilarityEstimator,
+    Task,
+    class_scores,
+    select,
+    vote_probabilities,
+    winners,
+)
+from pbsc._resources import memory_limit, require_memory
 from pbsc._settings import require_choice
 from pbsc._types import Floats, Indices
+
+_SMALL_WEIGHT = 0.3
+_FLAT = 0.1  # of the targets' range
+_LEANER = {True: "keeps it sparse.", False: "can let only some of them vote."}
 
 
 def without_unused_columns(coef: Floats) -> tuple[Indices, Floats]:
@@ -16,8 +32,62 @@ def without_unused_columns(coef: Floats) -> tuple[Indices, Floats]:
     return used, coef[:, used]
 
 
-class RivalClassifier(SimilarityClassifier):
+def weight_unit(task: Task) -> float:
+    """Return the mean weight if it is so small that a grid must move to match, and else 1."""
+    mean = float(task.weights[task.weights > 0].mean())
+    return mean if mean < _SMALL_WEIGHT else 1.0
+
+
+class Rival(SimilarityEstimator):
+    """A baseline: a classifier or a regressor."""
+
+    # Of the measures that "auto" finds, how many it compares by its own folds. None means all.
+    _N_FINALISTS: ClassVar[int | None] = 3
+
+    def _select(self, data: TrainingData, task: Task) -> Selection:
+        return select(data, task, self.similarity, self.power)
+
+    def _load(self, source: Source, task: Task) -> Any:
+        n_rows, n_columns = source.shape
+        name = Learner(type(self).__name__)
+        require_memory(
+            source.whole_bytes,
+            Message(name, f" works on a dense matrix, which at {n_rows:,} x {n_columns:,}"),
+            Message(
+                "Use fewer items, or ", Learner("PBSCN"), ", which ", _LEANER[source.is_sparse]
+            ),
+        )
+        return source.whole()
+
+    def _loads_whole(self, source: Source) -> bool:
+        return source.whole_bytes <= memory_limit()
+
+    def _warn_if_flattened(self, K: Floats, task: Task, setting: str) -> None:
+        """Weights multiply the loss, so tiny ones leave only the penalty at a fixed setting."""
+        if weight_unit(task) == 1:
+            return
+        scores = self._decide(K.take(self.support_, axis=1))
+        if task.n_classes:
+            is_flat = np.ptp(winners(scores)) == 0
+        else:
+            is_flat = np.ptp(scores) < _FLAT * np.ptp(task.y)
+        if is_flat:
+            warn(
+                Message(
+                    Learner(type(self).__name__),
+                    " gives every training item much the same answer. The weights average "
+                    f"{weight_unit(task):.3g}, which strengthens its penalty. Scale them to a mean "
+                    "of 1, or pass ",
+                    Argument(setting, "auto"),
+                    ".",
+                )
+            )
+
+
+class RivalClassifier(Rival, SimilarityClassifier):
     """A classifier with optional probabilities, by default linear in the similarities."""
+
+    _SAVED: ClassVar[tuple[str, ...]] = ("coef_", "intercept_")
 
     probability: bool
     multiclass: str = "ovr"

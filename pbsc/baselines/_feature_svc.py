@@ -44,7 +44,7 @@ class FeatureSVC(RivalClassifier):
         For "rbf". "auto" tries 0.03 to 10, over the mean squared distance between rows.
     multiclass : {"ovr", "ovo", "crammer_singer"}
         The last fits three or more classes jointly, needs the L2 penalty, and ignores `max_iter`.
-    similarity, probability, tol, max_iter, class_weight, cv, n_jobs, random_state, verbose
+    similarity, power, probability, tol, max_iter, class_weight, cv, n_jobs, random_state, verbose
         As in `SimilaritySVC`.
 
     Attributes
@@ -53,6 +53,9 @@ class FeatureSVC(RivalClassifier):
     coef_, intercept_ : a row for each two-class problem. The columns are the items of `support_`,
         or under "rbf" the rows of `support_vectors_`.
     """
+
+    _SAVED = ("C_", "gamma_", "n_iter_", "support_vectors_")
+    _WORKING_COPIES = 5
 
     def __init__(
         self,
@@ -71,6 +74,7 @@ class FeatureSVC(RivalClassifier):
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
     ) -> None:
         self.similarity = similarity
         self.C = C
@@ -86,6 +90,7 @@ class FeatureSVC(RivalClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
 
     @property
     def _on_libsvm(self) -> bool:
@@ -163,6 +168,7 @@ class FeatureSVC(RivalClassifier):
         else:
             self._keep(machines.coef, machines.intercept)
             self.support_vectors_, self.support_ = K[self.support_], np.arange(K.shape[1])
+        self._warn_if_flattened(K, task, "C")
 
     def _cost_unit(self, span: float) -> float:
         """Return the penalty on a weight of 1 / span. An RBF kernel's gamma absorbs the span."""

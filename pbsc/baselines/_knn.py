@@ -7,12 +7,13 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from pbsc._advice import Argument, Message
-from pbsc._learning import Fold, Task, Tuned
-from pbsc._learning._fold_loop import FoldScores
+from pbsc._inputs import Source
+from pbsc._learning import Fold, FoldScores, Task, Tuned
 from pbsc._parallel import thread_map
 from pbsc._settings import positive_values, require_choice
 from pbsc._types import Floats, Indices
 from pbsc.baselines._base import RivalClassifier
+from pbsc.baselines._neighbours import nearest
 from pbsc.baselines._repair import require_square
 from pbsc.baselines._search import GridPoint, best_of, untuned
 
@@ -25,7 +26,7 @@ class SimilarityKNN(RivalClassifier):
     """k nearest neighbours, where nearest means most similar.
 
     A tied vote goes to the class with the nearest item. Equally similar items are ranked in a
-    seeded random order, since files are often sorted by class.
+    seeded random order, since files are often sorted by class. A sparse matrix stays sparse.
 
     Parameters
     ----------
@@ -34,13 +35,17 @@ class SimilarityKNN(RivalClassifier):
     weights : {"uniform", "similarity"}
         Whether neighbours count equally, or by their similarity (a negative one counts as 0).
         Sample and class weights multiply the votes.
-    similarity, probability, class_weight, cv, n_jobs, random_state, verbose
+    similarity, power, probability, class_weight, cv, n_jobs, random_state, verbose
         As in `SimilaritySVC`.
 
     Attributes
     ----------
     n_neighbors_ : the chosen k.
     """
+
+    _SAVED = ("n_neighbors_", "tie_order_", "support_classes_", "support_weights_")
+    _DECIDES_ON_SPARSE = True
+    _N_FINALISTS = None  # its folds cost little, and what suits ridge regression may not suit it
 
     def __init__(
         self,
@@ -54,6 +59,7 @@ class SimilarityKNN(RivalClassifier):
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
     ) -> None:
         self.similarity = similarity
         self.n_neighbors = n_neighbors
@@ -64,8 +70,12 @@ class SimilarityKNN(RivalClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
 
-    def _tune(self, K: Floats, task: Task, comparing: bool) -> Tuned:
+    def _load(self, source: Source, task: Task) -> Any:
+        return source.sparse() if source.is_sparse else super()._load(source, task)
+
+    def _tune(self, K: Any, task: Task, comparing: bool) -> Tuned:
         require_square(task, type(self).__name__)
         require_choice(self.weights, "weights", ("uniform", "similarity"))
         given = self._given_counts(int(np.count_nonzero(task.weights)))
@@ -78,13 +88,11 @@ class SimilarityKNN(RivalClassifier):
 
         def neighbours(fold: Fold) -> tuple[Indices, Floats]:
             train, held = fold
-            voters = order[np.isin(order, train)]
-            nearest, similarities = _nearest(K[held].take(voters, axis=1), counts[-1])
-            return voters[nearest], similarities
+            return nearest(K[held], order[np.isin(order, train)], counts[-1])
 
         found = thread_map(neighbours, task.folds, self.n_jobs)
-        nearest, similarities = (np.concatenate(parts) for parts in zip(*found, strict=True))
-        scores = self._shares(task.y[nearest], task.weights[nearest], similarities, counts)
+        voters, similarities = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        scores = self._shares(task.y[voters], task.weights[voters], similarities, counts)
         return best_of(
             GridPoint({"n_neighbors": k}, FoldScores(task, task.held_out, s.reshape(len(s), -1)))
             for k, s in zip(grid, scores, strict=True)
@@ -116,9 +124,8 @@ class SimilarityKNN(RivalClassifier):
         self.support_weights_ = task.weights[self.support_]
 
     def _decide(self, K: Floats) -> Floats:
-        nearest, similarities = _nearest(K.take(self.tie_order_, axis=1), self.n_neighbors_)
-        nearest = self.tie_order_[nearest]
-        classes, weights = self.support_classes_[nearest], self.support_weights_[nearest]
+        voters, similarities = nearest(K, self.tie_order_, self.n_neighbors_)
+        classes, weights = self.support_classes_[voters], self.support_weights_[voters]
         return next(self._shares(classes, weights, similarities, [self.n_neighbors_]))
 
     def _shares(
@@ -136,15 +143,3 @@ class SimilarityKNN(RivalClassifier):
                 closeness[cells] = np.maximum(closeness[cells], 1 / (1 + rank))
             shares = votes / votes.sum(axis=1, keepdims=True) + _TIE_BREAK * closeness
             yield shares[:, 1] - shares[:, 0] if len(self.classes_) == 2 else shares
-
-
-def _nearest(K: Floats, count: int) -> tuple[Indices, Floats]:
-    """Return the columns and values of each row's largest entries. Of equals, the first wins."""
-    least = np.partition(K, -count, axis=1)[:, [-count]]
-    above, level = least < K, least == K
-    places_left = count - above.sum(axis=1, keepdims=True)
-    chosen = above | (level & (level.cumsum(axis=1, dtype=np.int32) <= places_left))
-    columns = np.nonzero(chosen)[1].reshape(len(K), count)
-    values = np.take_along_axis(K, columns, axis=1)
-    order = np.argsort(-values, axis=1, kind="stable")
-    return np.take_along_axis(columns, order, axis=1), np.take_along_axis(values, order, axis=1)

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pbsc._learning import Task, Tuned, problem_groups
-from pbsc._learning._fold_loop import score_folds
+from pbsc._learning import Task, Tuned, problem_groups, score_folds
 from pbsc._types import Floats
 from pbsc.baselines._base import RivalClassifier
 from pbsc.baselines._search import GridPoint, best_of, untuned
@@ -23,7 +22,7 @@ class LinearVote(RivalClassifier):
 
     Parameters
     ----------
-    similarity, multiclass, probability, class_weight, cv, n_jobs, random_state, verbose
+    similarity, power, multiclass, probability, class_weight, cv, n_jobs, random_state, verbose
         As in `SimilaritySVC`.
 
     Attributes
@@ -42,6 +41,7 @@ class LinearVote(RivalClassifier):
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
     ) -> None:
         self.similarity = similarity
         self.multiclass = multiclass
@@ -51,6 +51,7 @@ class LinearVote(RivalClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
 
     def _tune(self, K: Floats, task: Task, comparing: bool) -> Tuned:
         if not self._needs_folds(comparing):

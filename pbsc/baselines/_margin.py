@@ -8,11 +8,12 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from pbsc._advice import Argument, Learner, Message, warn
-from pbsc._learning import Task, problem_groups
-from pbsc._learning._fold_loop import score_folds
+from pbsc._learning import Task, problem_groups, score_folds
 from pbsc._parallel import thread_map
+from pbsc._progress import stage
 from pbsc._settings import require_choice, require_positive
 from pbsc._types import Floats, Indices
+from pbsc.baselines._base import weight_unit
 from pbsc.baselines._machines import Machines, libsvm, stack
 from pbsc.baselines._repair import REPAIRS, Repaired, require_square, symmetrised
 from pbsc.baselines._search import C_GRID, GridPoint, kept_if_room, span_of, walk
@@ -105,9 +106,11 @@ def search_costs(
                 data = fold_data(index)
                 machines = solve(data, C)
                 latest[index] = machines, machines.votes(data.held)
+            advance()
             return latest[index][1]
 
-        held_out = score_folds(task, vote, n_jobs, multiclass)
+        with stage(f"Trying C={C:g}", len(task.folds)) as advance:
+            held_out = score_folds(task, vote, n_jobs, multiclass)
         fits = [machines for machines, _ in latest.values()]
         return GridPoint(
             {**settings, "C": C},
@@ -116,7 +119,11 @@ def search_costs(
             capped=2 * sum(machines.capped for machines in fits) > len(fits),
         )
 
-    return walk(map(trial, grid or [unit * C for C in C_GRID]), task, stop_early=grid is None)
+    return walk(
+        map(trial, grid or [unit / weight_unit(task) * C for C in C_GRID]),
+        task,
+        stop_early=grid is None,
+    )
 
 
 def repaired_folds(K: Floats, task: Task, repair: str, name: str) -> Callable[[int], FoldData]:

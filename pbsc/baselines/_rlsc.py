@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from pbsc._learning import Fold, Task, Tuned, problem_groups
-from pbsc._learning._fold_loop import FoldScores
+from pbsc._learning import Fold, FoldScores, Task, Tuned, problem_groups
 from pbsc._parallel import checkpoint, thread_map
 from pbsc._settings import positive_values
 from pbsc._types import Floats, Indices
-from pbsc.baselines._base import RivalClassifier
+from pbsc.baselines._base import RivalClassifier, weight_unit
 from pbsc.baselines._repair import eigenpairs, require_square, symmetrised
 from pbsc.baselines._search import C_GRID, GridPoint, best_of, span_of, untuned
 
@@ -30,7 +29,7 @@ class RLSC(RivalClassifier):
     alpha : float, list of floats or "auto"
         The ridge. "auto" tries the powers of ten from 1e3 down to 1e-5, or smaller ones if the
         similarities span 0.1 or less.
-    similarity, probability, class_weight, cv, n_jobs, random_state, verbose
+    similarity, power, probability, class_weight, cv, n_jobs, random_state, verbose
         As in `SimilaritySVC`.
 
     Attributes
@@ -38,6 +37,9 @@ class RLSC(RivalClassifier):
     alpha_ : the chosen ridge.
     coef_ : a row for each two-class problem, a column for each item of `support_`.
     """
+
+    _SAVED = ("alpha_",)
+    _WORKING_COPIES = 6
 
     def __init__(
         self,
@@ -50,6 +52,7 @@ class RLSC(RivalClassifier):
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
     ) -> None:
         self.similarity = similarity
         self.alpha = alpha
@@ -59,6 +62,7 @@ class RLSC(RivalClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
 
     def _tune(self, K: Floats, task: Task, comparing: bool) -> Tuned:
         require_square(task, type(self).__name__)
@@ -66,8 +70,8 @@ class RLSC(RivalClassifier):
         if not self._needs_folds(comparing, given) and given:
             return untuned(alpha=given[0])
         ridge = _Ridge(symmetrised(K, type(self).__name__, announce=False), task)
-        span = span_of(K)
-        alphas = given[::-1] if given else [10.0 ** round(np.log10(span / C)) for C in C_GRID]
+        span, unit = span_of(K), weight_unit(task)
+        alphas = (given or [])[::-1] or [unit * 10.0 ** round(np.log10(span / C)) for C in C_GRID]
         # No early stop: on an indefinite matrix the error turns at every negative eigenvalue.
         tuned = best_of(self._trials(K, task, ridge, alphas))
         # The final weights cost one product now, and a new factorisation later.
@@ -95,6 +99,7 @@ class RLSC(RivalClassifier):
         coef = tuned.settings.get("coef")
         coef = _Ridge(S, task).solve_once(self.alpha_) if coef is None else coef
         self._keep(coef, np.zeros(len(coef)))
+        self._warn_if_flattened(K, task, "alpha")
 
 
 class _Ridge:

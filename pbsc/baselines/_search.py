@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pbsc._learning import Task, Tuned
-from pbsc._learning._fold_loop import FoldScores
+from pbsc._learning import FoldScores, Task, Tuned
 from pbsc._resources import memory_limit
 from pbsc._types import Floats
 

@@ -39,7 +39,7 @@ class SimilaritySVC(RivalClassifier):
         Whether to calibrate `predict_proba`. Without it, fixed settings need no folds.
     tol, max_iter
         libsvm's tolerance and iteration cap. The default cap grows with the number of items.
-    similarity, class_weight, cv, n_jobs, random_state, verbose
+    similarity, power, class_weight, cv, n_jobs, random_state, verbose
         As in `pbsc.PBSCA`.
 
     Attributes
@@ -48,6 +48,8 @@ class SimilaritySVC(RivalClassifier):
     coef_, intercept_ : a row for each two-class problem, a column for each item of `support_`.
     cv_results_ : the settings tried, and their cross-validated error under "loss".
     """
+
+    _SAVED = ("C_", "n_iter_")
 
     def __init__(
         self,
@@ -64,6 +66,7 @@ class SimilaritySVC(RivalClassifier):
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
     ) -> None:
         self.similarity = similarity
         self.C = C
@@ -77,6 +80,7 @@ class SimilaritySVC(RivalClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
 
     def _tune(self, K: Floats, task: Task, comparing: bool) -> Tuned:
         grid = positive_values(self.C, "C", allow_infinity=True)
@@ -100,6 +104,7 @@ class SimilaritySVC(RivalClassifier):
         warn_if_short(machines, self.C_, type(self).__name__)
         self.n_iter_ = machines.n_iter
         self._keep(kernel.coef(machines.coef), machines.intercept)
+        self._warn_if_flattened(K, task, "C")
 
     def _solve(self, gram: Floats, y: Any, costs: Floats, final: bool) -> Machines:
         limits = Limits(self.tol, self.max_iter, final)

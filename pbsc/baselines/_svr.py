@@ -11,7 +11,7 @@ from pbsc._advice import Argument, Message
 from pbsc._learning import SimilarityRegressor, Task, Tuned
 from pbsc._settings import positive_values
 from pbsc._types import Floats
-from pbsc.baselines._base import without_unused_columns
+from pbsc.baselines._base import Rival, without_unused_columns
 from pbsc.baselines._margin import (
     Limits,
     cost_unit,
@@ -25,7 +25,7 @@ from pbsc.baselines._search import GridPoint, best_of, untuned
 _EPSILON_GRID = (0.3, 0.1, 0.01)  # times the targets' standard deviation; sparsest first
 
 
-class SimilaritySVR(SimilarityRegressor):
+class SimilaritySVR(Rival, SimilarityRegressor):
     """Epsilon-insensitive support vector regression (libsvm) whose kernel is the similarity.
 
     Parameters
@@ -36,7 +36,7 @@ class SimilaritySVR(SimilarityRegressor):
         Errors up to this size cost nothing. "auto" tries 0.3, 0.1 and 0.01 standard deviations.
     tol : float
         libsvm's tolerance, in standard deviations of y.
-    similarity, repair, max_iter, cv, n_jobs, random_state, verbose
+    similarity, power, repair, max_iter, cv, n_jobs, random_state, verbose
         As in `SimilaritySVC`.
 
     Attributes
@@ -44,6 +44,8 @@ class SimilaritySVR(SimilarityRegressor):
     C_, epsilon_ : the settings of least cross-validated squared error.
     coef_, intercept_ : a weight for each item of `support_`, and a number.
     """
+
+    _SAVED = ("coef_", "intercept_", "C_", "epsilon_", "n_iter_")
 
     def __init__(
         self,
@@ -58,6 +60,7 @@ class SimilaritySVR(SimilarityRegressor):
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
     ) -> None:
         self.similarity = similarity
         self.C = C
@@ -69,6 +72,7 @@ class SimilaritySVR(SimilarityRegressor):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
 
     def _tune(self, K: Floats, task: Task, comparing: bool) -> Tuned:
         grid, spread = positive_values(self.C, "C"), _spread(task)
@@ -100,6 +104,7 @@ class SimilaritySVR(SimilarityRegressor):
         self.support_, coef = without_unused_columns(kernel.coef(machine.coef))
         self.coef_, self.intercept_ = coef[0], float(machine.intercept[0])
         self.n_iter_ = machine.n_iter
+        self._warn_if_flattened(K, task, "C")
 
     def _limits(self, task: Task, final: bool) -> Limits:
         checked = Limits(self.tol, self.max_iter)

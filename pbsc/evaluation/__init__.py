@@ -17,7 +17,9 @@ if TYPE_CHECKING:
         diagnose,
         is_continuous,
         method_names,
+        metric_names,
         real_targets,
+        score_predictions,
         sign_test,
         some_of,
     )
@@ -28,7 +30,9 @@ if TYPE_CHECKING:
         plot_errors,
         plot_matrix,
         plot_path,
+        plot_precision_recall,
         plot_predictions,
+        plot_roc,
         plot_spectrum,
     )
     from pbsc.evaluation._reproduction import TABLES, Reproduction, reproduce
@@ -49,7 +53,9 @@ __all__ = [
     "plot_errors",
     "plot_matrix",
     "plot_path",
+    "plot_precision_recall",
     "plot_predictions",
+    "plot_roc",
     "plot_spectrum",
     "reproduce",
     "sign_test",

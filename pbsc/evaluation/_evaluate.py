@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pbsc._advice import warn
 from pbsc.evaluation._protocol import Comparison, ProtocolData, make_plan, run_plan, sample_to_draw
 from pbsc.evaluation._reports import page, require_matplotlib
 
@@ -22,11 +23,20 @@ class Evaluation(Comparison):
     folds, seed : the number of folds asked for, and the seed that gives these results again.
     warnings : each distinct warning, with the methods that raised it.
     title : the name of the data, if one was given.
+    groups : a number for each item's group, or None.
+    notes : which methods were left out, or did not get the others' choices of similarity.
     """
 
     def to_html(self) -> str:
         """Return a self-contained page with the table and the plots. It needs matplotlib."""
         return page(self)
+
+    def _write_report(self, path: str | os.PathLike[str]) -> None:
+        content = self.to_html()
+        try:
+            Path(path).write_text(content, encoding="utf-8", errors="backslashreplace")
+        except OSError as error:
+            raise OSError(f"Cannot write the report to {path}: {error.strerror}.") from None
 
 
 def evaluate(
@@ -39,12 +49,16 @@ def evaluate(
     *,
     test_size: float = 0.2,
     folds: int = 10,
-    prototypes: int | None = None,
+    prototypes: int | str | None = None,
     n_jobs: int | None = -1,
     client: Any = None,
     verbose: int = 0,
     report: str | os.PathLike[str] | None = None,
     title: str = "",
+    groups: Any = None,
+    metrics: Any = None,
+    power: Any = 1,
+    scoring: str | None = None,
 ) -> Evaluation:
     """Compare methods on the same random partitions of the data.
 
@@ -71,7 +85,7 @@ def evaluate(
         The share, or the number, of items that a drawn partition tests on.
     folds : int
         For tuning; fewer where a class is smaller.
-    prototypes : int, optional
+    prototypes : int or "auto", optional
         Passed to pbsc-a and pbsc-n.
     n_jobs : int, optional
         All cores by default. It does not change the results.
@@ -80,9 +94,18 @@ def evaluate(
     verbose : int
         If not 0, progress goes to standard error.
     report : path, optional
-        Where to write `Evaluation.to_html()`. The path and matplotlib are checked first.
+        Where to write `Evaluation.to_html()`. The path and matplotlib are checked first. If
+        writing fails all the same, there is a warning and the results are returned.
     title : str
         The data's name, for the table and the report.
+    groups : array, optional
+        A group for each item. No group is on both sides of a partition, or of a fold.
+    metrics : list of names, or one string with commas, optional
+        Names of scikit-learn's scorers, such as "roc_auc" or "f1_macro", to report as well.
+    power : float, list of floats or "auto"
+        As in `pbsc.PBSCA`, for every method that has no power of its own.
+    scoring : {"balanced_accuracy", "f1_macro"}, optional
+        Passed to pbsc-a and pbsc-n, which then tune their decision for it.
 
     Examples
     --------
@@ -94,21 +117,40 @@ def evaluate(
     if report is not None:
         _check_report(Path(report))
     data = ProtocolData(X, similarity, n_jobs, verbose)
-    plan = make_plan(data, y, methods, partitions, random_state, test_size, folds, prototypes)
+    plan = make_plan(
+        data,
+        y,
+        methods,
+        partitions,
+        random_state,
+        test_size,
+        folds,
+        prototypes=prototypes,
+        groups=groups,
+        metrics=metrics,
+        power=power,
+        scoring=scoring,
+    )
     results, messages = run_plan(plan, n_jobs, client, verbose)
+    splits = plan.splits
     evaluation = Evaluation(
         results,
-        plan.partitions,
-        plan.labels(np.arange(len(plan.y))),
-        plan.classes,
+        splits.partitions,
+        splits.labels(np.arange(data.n_items)),
+        splits.classes,
         folds,
-        plan.seed,
+        splits.seed,
         messages,
         title,
         sample_to_draw(plan, results),
+        splits.groups,
+        plan.notes,
     )
     if report is not None:
-        Path(report).write_text(evaluation.to_html(), encoding="utf-8")
+        try:
+            evaluation._write_report(report)
+        except OSError as error:
+            warn(f"{error} The results are returned all the same; to_html() gives the page.")
     return evaluation
 
 

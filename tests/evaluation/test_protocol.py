@@ -19,10 +19,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from pbsc import PBSCA, SparsePBSC, evaluation
-from pbsc._learning import _base
+from pbsc._learning import _task
 from pbsc.baselines import SimilarityKNN
 from pbsc.evaluation import method_names
-from pbsc.evaluation._protocol import _run
 from pbsc.similarity import get, pairwise
 
 evaluate = partial(evaluation.evaluate, partitions=2, folds=3, n_jobs=1)
@@ -68,15 +67,14 @@ def test_scores_equal_those_of_a_fit_by_hand(problem):
 
 
 def test_all_methods_get_the_same_folds(problem, monkeypatch):
-    seen, make_folds = Counter(), _base.make_folds
+    seen, make_folds = Counter(), _task.make_folds
 
     def spy(*arguments):
         folds = make_folds(*arguments)
         seen[tuple(tuple(held) for _, held in folds)] += 1
         return folds
 
-    for module in (_base, _run):
-        monkeypatch.setattr(module, "make_folds", spy)
+    monkeypatch.setattr(_task, "make_folds", spy)
     evaluate(*problem, ["knn", "svm-features", GridSearchCV(SVC(), {"C": [1]})], folds=10)
     assert list(seen.values()) == [3, 3]
     assert {len(folds) for folds in seen} == {10}
@@ -267,7 +265,9 @@ def test_the_bound_is_the_models_own_or_absent(words, problem):
     items, y = words
     split = np.arange(30), np.arange(30, 40)
     found = evaluate(items, y, "sparse-pbsc,knn", "auto", partitions=[split]).methods["sparse-pbsc"]
-    model = SparsePBSC("auto", random_state=_run.partition_seed(0, 0)).fit(items[:30], y[:30])
+    model = SparsePBSC(
+        "auto", random_state=int(np.random.SeedSequence([0, 0]).generate_state(1)[0])
+    ).fit(items[:30], y[:30])
     assert found.bounds[0] == model.certificate("compression").bound
     assert found.items_kept[0] == len(model.support_)
     rescaled = evaluate(5 * problem[0], problem[1], "sparse-pbsc")

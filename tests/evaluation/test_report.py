@@ -1,13 +1,21 @@
+import errno
 import sys
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
-from sklearn.linear_model import Ridge
-from sklearn.metrics import confusion_matrix
+from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.metrics import (
+    average_precision_score,
+    confusion_matrix,
+    precision_recall_fscore_support,
+    roc_auc_score,
+)
 
 from pbsc import evaluation
 from pbsc.evaluation import evaluate
+from pbsc.evaluation._reports._classes import class_table
 
 Figure = pytest.importorskip("matplotlib.figure").Figure
 
@@ -34,7 +42,7 @@ def test_the_page_is_self_contained_and_keeps_text_as_text(problem, tmp_path):
     assert not {"b", "script", "link"} & {tag for tag, _ in page.tags}
     assert {"<b>a</b>", "<script>é"} <= set(page.text)
     sources = [attributes["src"] for _, attributes in page.tags if "src" in attributes]
-    assert [source[:15] for source in sources] == 7 * ["data:image/png;"]
+    assert [source[:15] for source in sources] == 9 * ["data:image/png;"]
 
 
 def test_the_page_for_regression_on_features(problem):
@@ -66,3 +74,54 @@ def test_missing_matplotlib_is_named_before_any_work(words, tmp_path, monkeypatc
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ImportError, match="pip install matplotlib"):
         evaluate(*words, similarity=lambda a, b: pytest.fail("compared"), report=tmp_path / "r")
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_areas_under_the_curves_are_scikit_learns(problem, n_classes):
+    K, y = problem[0], np.arange(50) % n_classes
+    split = np.arange(30), np.arange(30, 50)
+    found = evaluate(K, y, [RidgeClassifier()], partitions=[split], n_jobs=1)
+    scores = found.methods["RidgeClassifier"].scores[0]
+    true = y[30:] if n_classes == 2 else np.eye(3)[y[30:]]
+    plots = {
+        evaluation.plot_roc: roc_auc_score,
+        evaluation.plot_precision_recall: average_precision_score,
+    }
+    for plot, area in plots.items():
+        heights = plot(found, ax=Figure().subplots()).lines[0].get_ydata()
+        assert heights.mean() == pytest.approx(area(true, scores), abs=2e-3)
+
+
+def test_the_table_of_classes_is_scikit_learns_with_the_worst_first(problem):
+    K, y = problem[0], np.array(list("abcd"))[np.arange(50) % 4]
+    found = evaluate(K, y, "knn", partitions=4, n_jobs=1)
+    true = np.concatenate([y[test] for _, test in found.partitions])
+    predicted = np.concatenate(found.methods["knn"].predictions)
+    rows = class_table(found)[1:]
+    *shares, counts = precision_recall_fscore_support(true, predicted, labels=[r[0] for r in rows])
+    assert [int(row[2]) for row in rows] == counts.tolist()
+    np.testing.assert_allclose(np.array([row[3:6] for row in rows], float).T, shares, atol=5e-4)
+    assert list(shares[2]) == sorted(shares[2])
+
+
+def test_a_notebook_gets_a_table_and_a_terminal_no_escape_codes(problem):
+    K, y = problem
+    code = "\x1b[2J<b>"
+    labels = np.where(y == "yes", code, "no")
+    found = evaluate(K, labels, {code: "knn"}, partitions=1, n_jobs=1, title=code, metrics="f1")
+    assert "\x1b" not in str(found)
+    assert str(found).count(r"\x1b[2J<b>") == 3
+    page = Page(found._repr_html_())
+    assert [tag for tag, _ in page.tags if tag in ("table", "tr", "b")] == ["table", "tr", "tr"]
+    assert f"{found.methods[code].mean:.4f}" in page.text
+
+
+def test_a_report_that_cannot_be_written_loses_nothing(problem, tmp_path, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", full)
+    monkeypatch.setattr(evaluation.Evaluation, "to_html", lambda _: "")
+    with pytest.warns(UserWarning, match=r"page\.html: No space left"):
+        found = evaluate(*problem, "knn", partitions=1, n_jobs=1, report=tmp_path / "page.html")
+    assert found.methods["knn"].mean < 0.5

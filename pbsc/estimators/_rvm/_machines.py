@@ -16,13 +16,21 @@ from pbsc._learning import (
     Tuned,
     probabilities,
     problem_groups,
+    score_folds,
 )
-from pbsc._learning._fold_loop import score_folds
 from pbsc._parallel import thread_map
 from pbsc._resources import single_threaded_blas
 from pbsc._settings import require_positive
 from pbsc._types import Floats
 from pbsc.solvers import Bases, Bernoulli, Gaussian, RelevanceSolution, solve_relevance
+
+_SMALL_WEIGHT = 0.3
+
+
+def _as_counts(weights: Floats) -> Floats:
+    """Weights that add up to less than two items are shares, as boosting passes them."""
+    total = weights.sum()
+    return weights if total >= 2 else weights / total * np.count_nonzero(weights)
 
 
 class _RelevanceMachine(SimilarityEstimator):
@@ -41,18 +49,29 @@ class _RelevanceMachine(SimilarityEstimator):
         if not comparing:
             return Tuned(np.nan, {})
 
+        counts = _as_counts(task.weights)
+
         def vote(index: int) -> Floats:
             train, _ = fold = task.folds[index]
             block, rows = task.split(K, fold)
             twin = type(self)(**self.get_params(deep=False))
-            twin._learn(block, task.y[train], task.weights[train], task)
+            twin._learn(block, task.y[train], counts[train], task)
             return twin._decide(rows[:, twin.support_])
 
         held_out = score_folds(task, vote, self.n_jobs)
         return Tuned(held_out.error, {}, results={"loss": [held_out.error]})
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
-        solutions = self._learn(K, task.y, task.weights, task)
+        counts = _as_counts(task.weights)
+        solutions = self._learn(K, task.y, counts, task)
+        if len(self.support_) == 0 and (mean := counts[counts > 0].mean()) < _SMALL_WEIGHT:
+            warn(
+                Message(
+                    Learner(type(self).__name__),
+                    " kept no item, so it gives one answer for all. A weight counts as that many "
+                    f"items, and these average {mean:.3g}. Scale them to a mean of 1.",
+                )
+            )
         self.n_iter_ = max(len(solution.evidence) - 1 for solution in solutions)
         if not all(solution.converged for solution in solutions):
             warn(
@@ -92,8 +111,9 @@ class RVC(SimilarityClassifier, _RelevanceMachine):
         The most rounds. A round takes many steps, and then recomputes the posterior.
     cv
         The folds, which serve only to choose among several similarities.
-    similarity, class_weight, n_jobs, random_state, verbose
-        As in `PBSCA`. An item of weight w counts as w items.
+    similarity, power, class_weight, n_jobs, random_state, verbose
+        As in `PBSCA`. An item of weight w counts as w items. Weights that add up to less than 2
+        are taken as shares, and scaled to a mean of 1.
 
     Attributes
     ----------
@@ -101,6 +121,8 @@ class RVC(SimilarityClassifier, _RelevanceMachine):
     coef_, intercept_ : log-odds: a row for each two-class problem, a column a relevance vector.
     evidence_ : the log marginal likelihood, summed over those problems.
     """
+
+    _SAVED = ("coef_", "intercept_", "evidence_", "n_iter_")
 
     def __init__(
         self,
@@ -113,6 +135,7 @@ class RVC(SimilarityClassifier, _RelevanceMachine):
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
     ) -> None:
         self.similarity = similarity
         self.tol = tol
@@ -122,6 +145,7 @@ class RVC(SimilarityClassifier, _RelevanceMachine):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
 
     def _learn(self, K: Floats, y: Any, weights: Floats, task: Task) -> list[RelevanceSolution]:
         rows, bases = self._prepared(K, weights, task)
@@ -144,9 +168,9 @@ class RVC(SimilarityClassifier, _RelevanceMachine):
         log_odds = K @ self.coef_.T + self.intercept_
         return log_odds[:, 0] if len(self.coef_) == 1 else log_expit(log_odds)
 
-    def predict_proba(self, X: Any) -> Floats:
-        """Return the model's own probabilities. The largest is `predict`'s class."""
-        return probabilities(self._scores(X), 1.0)
+    def _probabilities(self, K: Floats) -> Floats:
+        """The model's own, which need no calibration."""
+        return probabilities(self._decide(K), 1.0)
 
 
 class RVR(SimilarityRegressor, _RelevanceMachine):
@@ -154,7 +178,7 @@ class RVR(SimilarityRegressor, _RelevanceMachine):
 
     Parameters
     ----------
-    similarity, tol, max_iter, cv, n_jobs, random_state, verbose
+    similarity, power, tol, max_iter, cv, n_jobs, random_state, verbose
         As in `RVC`.
 
     Attributes
@@ -166,6 +190,16 @@ class RVR(SimilarityRegressor, _RelevanceMachine):
     evidence_, evidence_path_ : the log marginal likelihood, and its value round by round.
     """
 
+    _SAVED = (
+        "coef_",
+        "intercept_",
+        "covariance_root_",
+        "noise_std_",
+        "evidence_",
+        "evidence_path_",
+        "n_iter_",
+    )
+
     def __init__(
         self,
         similarity: Any = "precomputed",
@@ -176,6 +210,7 @@ class RVR(SimilarityRegressor, _RelevanceMachine):
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
     ) -> None:
         self.similarity = similarity
         self.tol = tol
@@ -184,6 +219,7 @@ class RVR(SimilarityRegressor, _RelevanceMachine):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
 
     def _learn(self, K: Floats, y: Any, weights: Floats, task: Task) -> list[RelevanceSolution]:
         rows, bases = self._prepared(K, weights, task)

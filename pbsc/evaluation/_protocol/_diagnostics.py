@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import norm as sparse_norm
 
+from pbsc._inputs import TrainingData
 from pbsc._settings import require_positive
 from pbsc._types import Floats, Indices
-from pbsc.evaluation._protocol._feeds import matrix_table
+from pbsc.evaluation._protocol._feeds import UserValues
 
 MAX_ITEMS = 1000
 
@@ -43,29 +46,34 @@ def diagnose(K: Any, *, max_items: int = MAX_ITEMS) -> Diagnostics:
 
     Columns are matched to rows by ID. Of a larger matrix, a seeded sample of `max_items` items is
     used. The negative mass tends to grow with the number of items, so a sample understates it.
+    Of a sparse matrix, the sample is of linked items, and the asymmetry is that of all entries.
 
     >>> diagnose([[1.0, 2.0], [2.0, 1.0]])
     asymmetry 0, negative eigenvalue mass 0.25
     """
     require_positive(max_items, "max_items", whole=True)
-    block, _, n_items = square_sample(K, max_items)
+    matrix = UserValues.of(TrainingData(K, "precomputed"))
+    every = matrix.table.row_of
+    rows = matrix.sample(every, max_items)
+    block = matrix.block(rows, rows)
     scale = np.abs(block).max() or 1.0
     block = block / scale
-    asymmetry = np.linalg.norm(block - block.T) / (2 * np.linalg.norm(block) or 1)
+    asymmetry = _asymmetry(matrix.table.stored(every, every) if matrix.is_sparse else block)
     values = np.linalg.eigvalsh((block + block.T) / 2)[::-1]
     sizes = np.abs(values)
     rounding = len(values) * np.finfo(float).eps * sizes.max()
     negative_mass = sizes[values < -rounding].sum() / (sizes.sum() or 1)
-    return Diagnostics(float(asymmetry), float(negative_mass), values * scale, n_items, len(block))
+    return Diagnostics(asymmetry, float(negative_mass), values * scale, len(every), len(block))
+
+
+def _asymmetry(K: Any) -> float:
+    norm = sparse_norm if sparse.issparse(K) else np.linalg.norm
+    K = K / (abs(K).max() or 1.0)
+    return float(norm(K - K.T) / (2 * norm(K) or 1))
 
 
 def square_sample(K: Any, max_items: int) -> tuple[Floats, Indices, int]:
     """Return the block of some items, their positions, and the number of all items."""
-    table = matrix_table(K, "precomputed")
-    n_items = table.values.shape[0]
-    rows = some_of(np.arange(n_items), max_items)
-    return table.block(rows, rows), rows, n_items
-
-
-def some_of(rows: Indices, count: int) -> Indices:
-    return np.sort(np.random.RandomState(0).permutation(rows)[:count])
+    matrix = UserValues.of(TrainingData(K, "precomputed"))
+    rows = matrix.sample(matrix.table.row_of, max_items)
+    return matrix.block(rows, rows), rows, len(matrix.table.row_of)

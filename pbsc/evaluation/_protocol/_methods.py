@@ -8,7 +8,8 @@ from typing import Any
 from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.utils import get_tags
 
-from pbsc._inputs import SQUARE_MODES, takes_matrix
+from pbsc._advice import Message, Phrase
+from pbsc._inputs import MATRIX_MODES
 from pbsc._learning import SimilarityEstimator
 from pbsc.estimators import SparsePBSC
 
@@ -52,7 +53,7 @@ def method_names() -> list[str]:
 
 
 def build_methods(
-    methods: Any, continuous: bool, similarity: Any = "precomputed"
+    methods: Any, continuous: bool, square: bool = True
 ) -> tuple[dict[str, Any], bool]:
     """Return unfitted estimators by name, and whether they are regressors.
 
@@ -60,7 +61,7 @@ def build_methods(
     """
     if methods is None:
         methods = DEFAULT_REGRESSORS if continuous else DEFAULT_CLASSIFIERS
-        if takes_matrix(similarity) and similarity not in SQUARE_MODES:
+        if not square:
             methods = [name for name in methods if name not in _SQUARE_ONLY]
     named = _by_name(methods)
     kinds = {name: _regresses(method) for name, method in named.items()}
@@ -93,7 +94,11 @@ def _by_name(methods: Any) -> dict[str, Any]:
                 name = f"{stem}-{copy}"
             named[name] = method
     if not named:
-        raise ValueError('methods is empty. Name at least one, such as "pbsc-a".')
+        raise ValueError(
+            Message(
+                Phrase("methods", "--methods"), ' is empty. Name at least one, such as "pbsc-a".'
+            )
+        )
     return named
 
 
@@ -131,15 +136,22 @@ def certifies(estimator: Any) -> bool:
     return isinstance(estimator, SparsePBSC)
 
 
-def streams(estimator: Any) -> bool:
-    """Whether it needs only a few columns of the matrix."""
-    return certifies(estimator) or getattr(estimator, "prototypes", None) is not None
+def has_prototypes(estimator: Any) -> bool:
+    """Whether it is PBSC-A or PBSC-N."""
+    return is_ours(estimator) and hasattr(estimator, "prototypes")
+
+
+def reads_columns(estimator: Any) -> bool:
+    """Whether a foreign estimator holds a step that picks a DataFrame's columns by name."""
+    from sklearn.compose import ColumnTransformer
+
+    return any(isinstance(part, ColumnTransformer) for part in estimator.get_params().values())
 
 
 def reads_items(estimator: Any) -> bool:
     """Whether a foreign estimator holds a step that takes the items, and not their similarities."""
     for part in (estimator, *estimator.get_params().values()):
-        if is_ours(part) and not takes_matrix(part.similarity):
+        if is_ours(part) and str(part.similarity) not in MATRIX_MODES:
             return True
         is_step = isinstance(part, BaseEstimator) and hasattr(part, "transform")
         if is_step and not get_tags(part).input_tags.two_d_array:

@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array, check_random_state
 
-from pbsc._advice import warn
-from pbsc._learning import align_with_rows, encode_labels
-from pbsc._settings import require_positive
-from pbsc._types import Indices
-from pbsc.evaluation._protocol._diagnostics import MAX_ITEMS, some_of
-from pbsc.evaluation._protocol._feeds import ProtocolData
-from pbsc.evaluation._protocol._methods import build_methods, is_ours
-from pbsc.evaluation._protocol._partitions import make_partitions
-from pbsc.evaluation._protocol._results import MethodResult, usual_settings
-from pbsc.evaluation._protocol._run import Plan
-from pbsc.evaluation._protocol._warnings import Caught, merged
-from pbsc.evaluation._protocol._workers import outcomes_by_method
+from pbsc._advice import Argument, Message, warn
+from pbsc._inputs import align_with_rows, encode_groups, encode_labels
+from pbsc._settings import positive_values, require_positive
+from pbsc.evaluation._protocol._diagnostics import MAX_ITEMS
+from pbsc.evaluation._protocol._feeds import FeedMaker, ProtocolData
+from pbsc.evaluation._protocol._memory import bytes_a_fit, require_room
+from pbsc.evaluation._protocol._method_result import MethodResult, usual_settings
+from pbsc.evaluation._protocol._methods import build_methods, has_prototypes, is_ours
+from pbsc.evaluation._protocol._metrics import metric_names
+from pbsc.evaluation._protocol._partitions import Splits, make_partitions
+from pbsc.evaluation._protocol._run import Entrant, Outcome, Plan
+from pbsc.evaluation._protocol._warnings import Caught, gathered, merged
+from pbsc.evaluation._protocol._workers import run_methods
 
 
 def make_plan(
@@ -29,28 +30,34 @@ def make_plan(
     random_state: Any,
     test_size: float = 0.2,
     folds: int = 10,
-    prototypes: int | None = None,
+    *,
+    prototypes: int | str | None = None,
+    groups: Any = None,
+    metrics: Any = None,
+    power: Any = 1,
+    scoring: str | None = None,
 ) -> Plan:
     """Check everything, and only then compare the items."""
     if y is None:
         raise ValueError("y is None. Give a label for each item.")
     if not isinstance(folds, numbers.Integral) or folds < 2:
-        raise ValueError(f"folds={folds!r} is not valid. Use a whole number from 2 up.")
+        advice = " is not valid. Use a whole number from 2 up."
+        raise ValueError(Message(Argument("folds", folds), advice))
+    positive_values(power, "power")
     target = align_with_rows(y, data.ids, data.n_items, "y")
-    estimators, regression = build_methods(methods, is_continuous(target), data.similarity)
-    if prototypes is not None:
-        _set_prototypes(estimators, prototypes)
+    estimators, regression = build_methods(methods, is_continuous(target), data.shared.square)
+    _pass_to_pbsc(estimators, prototypes, scoring)
     classes, codes = (None, real_targets(target)) if regression else encode_labels(target)
-    seed = seed_of(random_state)
+    names, seed = metric_names(metrics, classes), seed_of(random_state)
+    groups = encode_groups(groups, data.ids, data.n_items)
     # pandas rows may share an index, which is harmless while nothing is matched by it.
-    unique = data.ids is not None and len(set(data.ids)) == len(data.ids)
-    ids = data.ids if unique else None
-    pairs = make_partitions(partitions, test_size, codes, not regression, ids, seed)
-    feeds = data.feeds(estimators, _trained(pairs))
-    # The feeds stand in for the estimators' own measures, which might not pickle.
-    for estimator in filter(is_ours, estimators.values()):
-        estimator.set_params(similarity="precomputed")
-    return Plan(estimators, feeds, codes, classes, pairs, folds, seed)
+    ids = data.ids if data.ids is not None and len(set(data.ids)) == len(data.ids) else None
+    pairs = make_partitions(partitions, test_size, codes, not regression, ids, seed, groups)
+    splits = Splits(pairs, codes, classes, groups, seed)
+    notes = _leave_out_too_large(estimators, data, splits, were_named=methods is not None)
+    with gathered() as caught:
+        entrants = _entrants(FeedMaker(data, splits, estimators), splits, power, notes)
+    return Plan(entrants, splits, folds, names, notes, caught)
 
 
 def run_plan(
@@ -62,15 +69,18 @@ def run_plan(
 ) -> tuple[dict[str, MethodResult], list[str]]:
     """Return each method's result, and the warnings, having shown each of those once."""
     results: dict[str, MethodResult] = {}
-    raised: dict[str, Caught] = {}
-    for name, outcomes in outcomes_by_method(plan, n_jobs, client, verbose):
+    raised: dict[str, Caught] = {"similarity": plan.warnings}
+
+    def keep(name: str, outcomes: list[Outcome]) -> None:
         results[name] = MethodResult._score(outcomes, plan)
         on_result(name, results[name])
-        raised[name] = [warning for outcome in outcomes for warning in outcome.warnings]
+        raised.setdefault(name, []).extend(w for outcome in outcomes for w in outcome.warnings)
+
+    run_methods(plan, n_jobs, client, verbose, keep)
     distinct = merged(raised)
     for category, text in distinct:
         warn(text, category)
-    return results, [text for _, text in distinct]
+    return results, [str(text) for _, text in distinct]
 
 
 def seed_of(random_state: Any) -> int:
@@ -87,35 +97,80 @@ def is_continuous(target: Any) -> bool:
 
 def real_targets(target: Any) -> Any:
     try:
-        return check_array(target.astype(np.float64), ensure_2d=False, input_name="y")
+        as_given = target.astype(object)  # so that an error quotes 'a', and not np.str_('a')
+        return check_array(as_given.astype(np.float64), ensure_2d=False, input_name="y")
     except (TypeError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise ValueError(f"Regression needs a finite number for each item: {cause}") from None
 
 
-def _set_prototypes(estimators: dict[str, Any], prototypes: int) -> None:
-    require_positive(prototypes, "prototypes", whole=True)
-    takers = [e for e in estimators.values() if "prototypes" in e.get_params()]
-    if not takers:
-        raise ValueError("None of these methods takes prototypes. Add pbsc-a or pbsc-n.")
-    for estimator in takers:
-        estimator.set_params(prototypes=prototypes)
+def _pass_to_pbsc(estimators: dict[str, Any], prototypes: Any, scoring: str | None) -> None:
+    is_auto = isinstance(prototypes, str) and prototypes == "auto"
+    if prototypes is not None and not is_auto:
+        require_positive(prototypes, "prototypes", whole=True)
+    takers = list(filter(has_prototypes, estimators.values()))
+    given = {"prototypes": prototypes, "scoring": scoring}
+    for name, value in given.items():
+        if value is None:
+            continue
+        is_default = name == "prototypes" and is_auto  # which asks for nothing until it is needed
+        if not takers and not is_default:
+            raise ValueError(f"None of these methods takes {name}. Add pbsc-a or pbsc-n.")
+        for estimator in takers:
+            if not is_default or estimator.prototypes is None:
+                estimator.set_params(**{name: value})
 
 
-def _trained(partitions: list[Any]) -> Indices:
-    return np.unique(np.concatenate([train for train, _ in partitions]))
+def _leave_out_too_large(
+    estimators: dict[str, Any], data: ProtocolData, splits: Splits, were_named: bool
+) -> list[str]:
+    """Drop the default rivals that memory cannot hold, and return a note for each."""
+    notes = []
+    for name, estimator in list(estimators.items()):
+        try:
+            require_room(name, estimator, data.seen_by(estimator), splits)
+        except MemoryError:
+            if were_named or has_prototypes(estimator) or len(estimators) == 1:
+                raise
+            del estimators[name]
+            notes.append(
+                f"{name} is left out: it needs a dense matrix, which would not fit in memory."
+            )
+    return notes
+
+
+def _entrants(maker: FeedMaker, splits: Splits, power: Any, notes: list[str]) -> dict[str, Entrant]:
+    """Give each method its feed and its power, and add to `notes` where it lacks a choice."""
+    entrants = {}
+    for name, estimator in maker.estimators.items():
+        has_own = is_ours(estimator) and not np.array_equal(estimator.power, 1)
+        feed, left = maker.feed(name, estimator.power if has_own else power)
+        powers = positive_values(left, "power")
+        if not is_ours(estimator) and powers != [1]:
+            is_distance = [values.label for values in feed.candidates(0)] == ["distance"]
+            if powers is None or is_distance:
+                notes.append(f"{name} gets the values as they are, without the others' power.")
+                left = 1
+        size = bytes_a_fit(estimator, maker.views[name], splits)
+        entrants[name] = Entrant(estimator, feed, left, size)
+    notes.extend(maker.notes())
+    # The feeds stand in for the estimators' own measures, which might not pickle.
+    for estimator in filter(is_ours, maker.estimators.values()):
+        estimator.set_params(similarity="precomputed")
+    return entrants
 
 
 def sample_to_draw(plan: Plan, results: dict[str, MethodResult]) -> tuple[str, Any, Any] | None:
     """Return a block to draw, of the similarity that the best method chose most often."""
     for name in sorted(results, key=lambda name: results[name].mean):
         chosen = [{"similarity": found.get("similarity")} for found in results[name].settings]
-        label = usual_settings(chosen)["similarity"]
-        for table in plan.feeds[name].tables:
-            if table.label == label and table.column_of is not None:
-                rows = some_of(_trained(plan.partitions), MAX_ITEMS)
-                block = table.block(rows, rows)
+        usual = usual_settings(chosen)
+        label = usual["similarity"]
+        for values in plan.entrants[name].feed.candidates(chosen.index(usual)):
+            if values.label == label != "features":
+                rows = values.sample(plan.splits.trained, MAX_ITEMS)
+                block = values.block(rows, rows)
                 if label == "distance":
                     label, block = "1 - d / max(d)", 1 - block / (block.max() or 1)
-                return label, block, plan.labels(rows)
+                return label, block, plan.splits.labels(rows)
     return None

@@ -8,34 +8,38 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from pbsc._learning import Fold, Task, make_folds, problem_signs
-from pbsc._learning._fold_loop import score_folds
 from pbsc._resources import single_threaded_blas
-from pbsc._types import Floats, Indices
-from pbsc.evaluation._protocol._feeds import Feed, PairValues
+from pbsc._types import Floats
+from pbsc.evaluation._protocol._feeds import Feed
+from pbsc.evaluation._protocol._foreign import ForeignFit
 from pbsc.evaluation._protocol._methods import certifies, count_kept, is_ours
-from pbsc.evaluation._protocol._partitions import Partition
-from pbsc.evaluation._protocol._warnings import gathered
+from pbsc.evaluation._protocol._partitions import Splits
+from pbsc.evaluation._protocol._warnings import Caught, gathered
 
 _SETTINGS = ("q", "C", "alpha", "gamma", "epsilon", "n_neighbors")
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One method: an unfitted estimator, and what it is to be fitted on."""
+
+    estimator: Any
+    feed: Feed
+    power: Any
+    bytes_a_fit: float
 
 
 @dataclass(frozen=True)
 class Plan:
     """All that a worker needs."""
 
-    estimators: dict[str, Any]
-    feeds: dict[str, Feed]
-    y: Any  # class numbers, or real targets
-    classes: Any  # None in regression
-    partitions: list[Partition]
+    entrants: dict[str, Entrant]
+    splits: Splits
     n_folds: int
-    seed: int
+    metrics: list[str]
+    notes: list[str]
+    warnings: Caught  # from comparing the items
     n_threads: int | None = None
-
-    def labels(self, rows: Indices) -> Any:
-        """Return the labels as the user gave them, which a `class_weight` refers to."""
-        return self.y[rows] if self.classes is None else self.classes[self.y[rows]]
 
 
 @dataclass(frozen=True)
@@ -44,98 +48,80 @@ class Outcome:
 
     predictions: Any  # class numbers, or real targets
     probabilities: Floats | None
+    scores: Floats | None
     items_kept: int | None
     bound: float | None
     settings: dict[str, Any]
     path: dict[str, list[float]]  # the cross-validated error along q
     seconds: float
-    warnings: list[tuple[type[Warning], str]]
-
-
-def partition_seed(seed: int, number: int) -> int:
-    return int(np.random.SeedSequence([seed, number]).generate_state(1)[0])
+    warnings: Caught
 
 
 def run_task(plan: Plan, task: tuple[str, int]) -> Outcome:
     name, number = task
-    train, test = plan.partitions[number]
-    seed = partition_seed(plan.seed, number)
-    model = clone(plan.estimators[name])
-    fit = _fit_ours if is_ours(model) else _fit_foreign
+    entrant, classes = plan.entrants[name], plan.splits.classes
+    model = clone(entrant.estimator)
     started = time.perf_counter()
     try:
         with gathered() as caught, single_threaded_blas():
-            X_test, similarity = fit(model, plan.feeds[name], plan, train, test, seed)
-            predictions, probabilities = _predict(model, X_test, plan.classes)
+            if is_ours(model):
+                X_test, similarity, power = _fit_ours(model, entrant, plan, number)
+            else:
+                fit = ForeignFit(plan.splits, number, entrant.feed, plan.n_folds)
+                X_test, similarity, power = fit.run(model, entrant.power)
+            answers = _predict(model, X_test, classes, with_scores=bool(plan.metrics))
             seconds = time.perf_counter() - started
             bound = _bound(model)
     except Exception as error:
         error.add_note(f"While evaluating {name} on partition {number}.")
         raise
-    kept = count_kept(model)
-    settings = _settings(model) | ({"similarity": similarity} if similarity else {})
-    return Outcome(predictions, probabilities, kept, bound, settings, _path(model), seconds, caught)
+    settings = _settings(model) | ({"power": power} if power != 1 else {})
+    settings |= {"similarity": similarity} if similarity else {}
+    return Outcome(*answers, count_kept(model), bound, settings, _path(model), seconds, caught)
 
 
-def _fit_ours(
-    model: Any, feed: Feed, plan: Plan, train: Indices, test: Indices, seed: int
-) -> tuple[Any, str]:
-    X_train, X_test, similarity = feed.inputs(train, test)
-    cv = plan.n_folds if model.cv is None else model.cv
-    model.set_params(similarity=similarity, cv=cv, random_state=seed, n_jobs=plan.n_threads)
-    model.fit(X_train, plan.labels(train))
-    return X_test, str(model.similarity_)
+def _fit_ours(model: Any, entrant: Entrant, plan: Plan, number: int) -> tuple[Any, str, float]:
+    splits = plan.splits
+    train, _ = partition = splits.partitions[number]
+    X_train, X_test, similarity = entrant.feed.inputs(number, partition)
+    model.set_params(
+        similarity=similarity,
+        cv=plan.n_folds if model.cv is None else model.cv,
+        random_state=splits.seed_of(number),
+        n_jobs=plan.n_threads,
+    )
+    # Only where they are used, since a user's subclass may take neither.
+    if not np.array_equal(entrant.power, model.power):
+        model.set_params(power=entrant.power)
+    grouped = {} if splits.groups is None else {"groups": splits.groups_of(train)}
+    model.fit(X_train, splits.labels(train), **grouped)
+    return X_test, str(model.similarity_), model.power_
 
 
-def _fit_foreign(
-    model: Any, feed: Feed, plan: Plan, train: Indices, test: Indices, seed: int
-) -> tuple[Any, str]:
-    y = plan.labels(train)
-    stratify = plan.classes is not None
-    folds = make_folds(plan.n_folds, plan.y[train], stratify, np.ones(len(y)), None, seed)
-    unset = [name for name, value in model.get_params().items() if value is None]
-    model.set_params(**{name: seed for name in unset if name.split("__")[-1] == "random_state"})
-    tables = feed.tables
-    if len(tables) > 1:
-        tables = [min(tables, key=lambda table: _fold_error(model, table, plan, train, folds))]
-    if "cv" in unset:
-        model.set_params(cv=folds)
-    if not tables:
-        X_train, X_test, _ = feed.inputs(train, test)
-    else:
-        X_train, X_test = tables[0].block(train, train), tables[0].block(test, train)
-    model.fit(X_train, y)
-    return X_test, tables[0].label if tables else ""
-
-
-def _fold_error(
-    model: Any, table: PairValues, plan: Plan, train: Indices, folds: list[Fold]
-) -> float:
-    n_classes = 0 if plan.classes is None else len(plan.classes)
-
-    def vote(index: int) -> Floats:
-        fitted, held = (train[part] for part in folds[index])
-        twin = clone(model).fit(table.block(fitted, fitted), plan.labels(fitted))
-        found = np.ravel(twin.predict(table.block(held, fitted)))
-        return (
-            problem_signs(n_classes, "ovr").T[np.searchsorted(plan.classes, found)]
-            if n_classes
-            else found
-        )
-
-    task = Task(plan.y[train], n_classes, np.ones(len(train)), folds, True)
-    return score_folds(task, vote, None).error
-
-
-def _predict(model: Any, X: Any, classes: Any) -> tuple[Any, Floats | None]:
+def _predict(
+    model: Any, X: Any, classes: Any, with_scores: bool
+) -> tuple[Any, Floats | None, Floats | None]:
+    """Return predictions, probabilities and scores, with a column for each of all the classes."""
     predictions = np.ravel(model.predict(X))
     if classes is None:
-        return predictions.astype(np.float64), None
-    probabilities = None
-    if hasattr(model, "predict_proba"):
-        probabilities = np.zeros((len(predictions), len(classes)))
-        probabilities[:, np.searchsorted(classes, model.classes_)] = model.predict_proba(X)
-    return np.searchsorted(classes, predictions), probabilities
+        return predictions.astype(np.float64), None, None
+
+    def widened(values: Floats, absent: float) -> Floats:
+        wide = np.full((len(values), len(classes)), absent)
+        wide[:, np.searchsorted(classes, model.classes_)] = values
+        return wide
+
+    probabilities = (
+        widened(model.predict_proba(X), 0.0) if hasattr(model, "predict_proba") else None
+    )
+    scores = None
+    if hasattr(model, "decision_function") and (with_scores or probabilities is None):
+        found = np.asarray(model.decision_function(X), dtype=np.float64)
+        if found.ndim == 1 and len(classes) == 2:
+            scores = found
+        elif found.shape[1:] == (len(model.classes_),):
+            scores = widened(found, found.min() - 1)
+    return np.searchsorted(classes, predictions), probabilities, scores
 
 
 def _bound(model: Any) -> float | None:

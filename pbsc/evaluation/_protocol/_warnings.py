@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from pbsc._advice import Message, message_of
+
 Caught = list[tuple[type[Warning], str]]
 
 
@@ -23,7 +25,7 @@ def _record(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
     own = listeners.get(threading.get_ident())
     for caught in listeners.values() if own is None else [own]:
         if (category, str(message)) not in caught:
-            caught.append((category, str(message)))
+            caught.append((category, message_of(message)))
 
 
 @contextlib.contextmanager
@@ -53,4 +55,4 @@ def merged(by_method: dict[str, Caught]) -> Caught:
             *_, names = alike.setdefault(pattern, (category, text, []))
             if name not in names:
                 names.append(name)
-    return [(category, f"{', '.join(names)}: {text}") for category, text, names in alike.values()]
+    return [(kind, Message(", ".join(names), ": ", text)) for kind, text, names in alike.values()]

@@ -7,8 +7,11 @@ from functools import partial
 from html import escape
 from typing import Any
 
+from pbsc._advice import printable
+from pbsc.evaluation import _text
 from pbsc.evaluation._protocol import Comparison, diagnose, versions
-from pbsc.evaluation._reports import _plots
+from pbsc.evaluation._reports import _classes, _curves, _matrix_plots, _plots
+from pbsc.evaluation._reports._drawing import MOST_NAMED_CLASSES, require_matplotlib
 
 Panel = tuple[str, str, Callable[..., Any]]  # title, caption, and what draws it on `ax=`
 
@@ -20,11 +23,16 @@ h2 { font-size: 1.2rem; margin: 2.2rem 0 .8rem; border-bottom: 1px solid #d9dee5
 p { margin: .4rem 0 }
 .quiet, figcaption, footer { color: #566170; font-size: .9rem }
 .scroll { overflow-x: auto; margin: 1.4rem 0 .6rem }
+.tall { max-height: 32rem; overflow-y: auto; margin-top: .6rem }
+.tall th { position: sticky; top: 0; background: #fff }
+.tall td { padding-block: .2rem; max-width: 18rem; overflow: hidden; text-overflow: ellipsis }
+@media print { .tall { max-height: none } }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { padding: .4rem .7rem; text-align: right; border-bottom: 1px solid #e6e9ee;
          white-space: nowrap }
 th { border-bottom: 2px solid #1d2530 }
 tr > :first-child, tr > :last-child { text-align: left }
+td:last-child { white-space: normal; min-width: 14rem }
 tr.best { background: #eaf3fb; font-weight: 600 }
 .panels { display: grid; gap: 1.6rem 2rem;
           grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)) }
@@ -36,35 +44,43 @@ footer { margin-top: 2.5rem }
 
 
 def page(evaluation: Comparison) -> str:
-    _plots.require_matplotlib()
-    title = escape(evaluation.title or "Comparison of methods")
+    require_matplotlib()
+    title = _safe(evaluation.title or "Comparison of methods")
     software = ", ".join(f"{name} {version}" for name, version in versions().items())
     notes = [*evaluation._notes(), "kept: training items needed to predict. seconds: all fits."]
+    table = _text.html_table(evaluation._rows_with_choices(), evaluation.best)
     parts = [
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}</title><style>{_STYLE}</style></head><body>",
         f"<h1>{title}</h1><p>{escape(evaluation._heading())}</p>",
-        _table(evaluation),
-        *(f'<p class="quiet">{escape(note)}</p>' for note in notes),
-        *(f"<p><strong>Warning.</strong> {escape(text)}</p>" for text in evaluation.warnings),
+        f'<div class="scroll">{table}</div>',
+        *(f'<p class="quiet">{_safe(note)}</p>' for note in notes),
+        *(f"<p><strong>Warning.</strong> {_safe(text)}</p>" for text in evaluation.warnings),
         _section("The methods", list(_method_panels(evaluation))),
+        _class_section(evaluation),
         _section("The similarity", list(_matrix_panels(evaluation))),
         f"<footer>{escape(software)}</footer></body></html>\n",
     ]
     return "\n".join(parts)
 
 
-def _table(evaluation: Comparison) -> str:
-    def cells(tag: str, texts: list[str]) -> str:
-        return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
+def _class_section(evaluation: Comparison) -> str:
+    if evaluation.classes is None:
+        return ""
+    caption = (
+        f"For {evaluation.best}, over the test items of all partitions, with its worst class "
+        "first. An item counts each time that it is tested."
+    )
+    table = _text.html_table(_classes.class_table(evaluation))
+    return (
+        f'<h2>The {len(evaluation.classes)} classes</h2><p class="quiet">{_safe(caption)}</p>'
+        f'<div class="scroll tall" tabindex="0">{table}</div>'
+    )
 
-    header, *rows = evaluation._rows()
-    lines = [f"<tr>{cells('th', [*header, 'chosen most often'])}</tr>"]
-    for row in rows:
-        mark = ' class="best"' if row[0] == evaluation.best else ""
-        lines.append(f"<tr{mark}>{cells('td', [*row, evaluation._usual(row[0])])}</tr>")
-    return f'<div class="scroll"><table>{"".join(lines)}</table></div>'
+
+def _safe(text: str) -> str:
+    return escape(printable(text))
 
 
 def _method_panels(evaluation: Comparison) -> Iterator[Panel]:
@@ -75,8 +91,18 @@ def _method_panels(evaluation: Comparison) -> Iterator[Panel]:
         caption = "The best method, on the test items of all partitions."
         yield "Predictions", caption, partial(_plots.plot_predictions, evaluation)
         return
-    caption = "The best method, summed over partitions. Shades are shares of a row."
-    yield "Confusion matrix", caption, partial(_plots.plot_confusion, evaluation)
+    n_classes = len(evaluation.classes)
+    if n_classes <= MOST_NAMED_CLASSES:
+        caption = "The best method, summed over partitions. Shades are shares of a row."
+        yield "Confusion matrix", caption, partial(_plots.plot_confusion, evaluation)
+    else:
+        caption = "True and predicted class for the best method, summed over partitions."
+        yield "Commonest mistakes", caption, partial(_classes.plot_commonest_confusions, evaluation)
+    if _curves.has_curves(evaluation):
+        averaged = "partitions" if n_classes == 2 else "classes, each against the rest"
+        caption = f"The mean over the {averaged}."
+        yield "ROC curves", caption, partial(_curves.plot_roc, evaluation)
+        yield "Precision and recall", caption, partial(_curves.plot_precision_recall, evaluation)
     if any(result.probabilities is not None for result in results):
         caption = "In ten bins. Points below the diagonal are overconfident."
         yield "Calibration", caption, partial(_plots.plot_calibration, evaluation)
@@ -93,11 +119,11 @@ def _matrix_panels(evaluation: Comparison) -> Iterator[Panel]:
     order = "target" if evaluation.classes is None else "class"
     measure = "" if label == "precomputed" else f", under {label}"
     caption = f"{len(K)} of the {len(evaluation.target)} items{measure}."
-    yield f"The matrix, ordered by {order}", caption, partial(_plots.plot_matrix, K, y)
+    yield f"The matrix, ordered by {order}", caption, partial(_matrix_plots.plot_matrix, K, y)
     caption = f"Negative eigenvalue mass {found.negative_mass:.3g}. A kernel has none."
-    yield "Spectrum", caption, partial(_plots.plot_spectrum, K)
+    yield "Spectrum", caption, partial(_matrix_plots.plot_spectrum, K)
     caption = f"Asymmetry {found.asymmetry:.3g}, on a scale from 0 (symmetric) to 1."
-    yield "Asymmetry", caption, partial(_plots.plot_asymmetry, K)
+    yield "Asymmetry", caption, partial(_matrix_plots.plot_asymmetry, K)
 
 
 def _section(heading: str, panels: list[Panel]) -> str:
@@ -115,6 +141,6 @@ def _figure(title: str, caption: str, draw: Callable[..., Any]) -> str:
     figure.savefig(image, format="png", dpi=170)
     data = base64.b64encode(image.getvalue()).decode()
     return (
-        f"<figure><figcaption><strong>{title}</strong>{escape(caption)}</figcaption>"
+        f"<figure><figcaption><strong>{title}</strong>{_safe(caption)}</figcaption>"
         f'<img alt="{title}" src="data:image/png;base64,{data}"></figure>'
     )

@@ -74,6 +74,9 @@ class Reproduction:
         notes = _text.paragraphs(self._notes())
         return "\n\n".join([self._table.title, _text.plain_table(self._rows()), notes])
 
+    def _repr_html_(self) -> str:
+        return _text.notebook_view(self._table.title, self._rows(), self._notes())
+
     def _run_rows(self) -> list[Row]:
         return [row for row in self._table.rows if row.name in self.cells]
 

@@ -1,0 +1,106 @@
+"""The measures that the methods choose from, drawn up on each training part alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pbsc._inputs import ItemSource, Source, TrainingData, take_items
+from pbsc._learning import make_task, select
+from pbsc._parallel import thread_map
+from pbsc._progress import progress
+from pbsc._resources import single_threaded_blas
+from pbsc._types import Floats, Indices
+from pbsc.evaluation._protocol._feeds._pairs import SharedPairs
+from pbsc.evaluation._protocol._partitions import Splits
+from pbsc.similarity import Similarity, get, resolve
+
+
+def searches(similarity: Any) -> bool:
+    return any(
+        isinstance(s, str) and s.startswith("auto")
+        for s in (similarity if isinstance(similarity, list | tuple) else [similarity])
+    )
+
+
+_FEW_ITEMS = 2000  # a search would soon ask for all their pairs anyway
+
+
+@dataclass(frozen=True)
+class Shortlister:
+    """One search a partition serves all methods, and all searches share their pairs."""
+
+    splits: Splits
+    pairs: SharedPairs
+
+    def measures(self, data: TrainingData, similarity: Any, power: Any) -> list[list[Similarity]]:
+        """Return each partition's candidates. Those of a search come best first."""
+        if not searches(similarity):
+            measures = resolve(similarity, data.items)
+            return [_fitted(measures, data, train) for train, _ in self.splits.partitions]
+        count = len(self.splits.partitions)
+        # Whole tables make the last bits independent of the order in which threads ask.
+        at_once = count > 1 and len(self.pairs.trained) <= _FEW_ITEMS
+        with (
+            single_threaded_blas(),
+            progress("Choosing similarities", count, data.verbose) as advance,
+        ):
+
+            def search(number: int) -> list[Similarity]:
+                found = self._search(data, similarity, power, number, at_once)
+                advance()
+                return found
+
+            return thread_map(search, range(count), data.n_jobs if at_once else None)
+
+    def _search(
+        self, data: TrainingData, similarity: Any, power: Any, number: int, at_once: bool
+    ) -> list[Similarity]:
+        splits, train = self.splits, self.splits.partitions[number][0]
+        part = _TrainingPart(data, similarity, train, splits.groups_of(train), self.pairs, at_once)
+        y, n_classes = splits.targets_of(train)
+        task = make_task(part, y, n_classes, np.ones(len(y)), None, splits.seed_of(number))
+        selection = select(part, task, similarity, power)
+        return [_whole_measure(source) for source in selection.sources]
+
+
+def _fitted(measures: list[Similarity], data: TrainingData, train: Indices) -> list[Similarity]:
+    return [m._fitted(take_items(data.items, train)) if m._learns else m for m in measures]
+
+
+def _whole_measure(source: Any) -> Similarity:
+    measure: Similarity = source.similarity
+    return measure if source.power == 1 else get("power", measure=measure, power=source.power)
+
+
+class _TrainingPart(TrainingData):
+    """Some of the items, whose similarities come from the shared tables."""
+
+    def __init__(
+        self,
+        whole: TrainingData,
+        similarity: Any,
+        rows: Indices,
+        groups: Indices | None,
+        pairs: SharedPairs,
+        at_once: bool,
+    ) -> None:
+        super().__init__(take_items(whole.items, rows), similarity, whole.n_jobs, 0, groups)
+        self.whole, self.rows, self.pairs, self.at_once = whole, rows, pairs, at_once
+        self.copies = np.unique(whole.copies[rows], return_inverse=True)[1]
+
+    def source(self, measure: Similarity | str | None = None) -> Source:
+        fitted = super().source(measure).similarity
+        assert isinstance(fitted, Similarity)
+        return _SharedSource(self, fitted)
+
+
+class _SharedSource(ItemSource):
+    def __init__(self, part: _TrainingPart, measure: Similarity) -> None:
+        super().__init__(part.items, measure, None, part.n_jobs, 0)
+        self.part = part
+
+    def _plain_block(self, rows: slice | Indices, columns: Indices | None) -> Floats:
+        part = self.part
+        among = part.rows if columns is None else part.rows[columns]
+        return part.pairs.block(self.similarity, part.whole, part.rows[rows], among, part.at_once)
