@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING
 from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
-    from pbsc.io._data import Data, NamedList, NamedMatrix, count_rows
+    from pbsc.io._data import KINDS, Data, NamedList, NamedMatrix, count_rows
     from pbsc.io._formats import HALFWAY_BITS, read_tu
     from pbsc.io._input_file import InputFile
+    from pbsc.io._messages import listed, naming_file, shown
     from pbsc.io._models import is_model, load, save
-    from pbsc.io._options import Options, listed, require_ids, shown
-    from pbsc.io._read import naming_file, read, read_labels
+    from pbsc.io._options import Options, require_ids
+    from pbsc.io._read import read, read_again, read_labels
+    from pbsc.io._registry import FORMATS
     from pbsc.io._tables import text_grid
-    from pbsc.io._write import matrix_rows, write_matrix, write_table
+    from pbsc.io._write import atomic_write, matrix_rows, write_matrix, write_table
 
 __all__ = ["Data", "load", "read", "read_labels", "save", "write_matrix", "write_table"]
 __getattr__ = import_on_use(__name__)

@@ -1,5 +1,7 @@
 """Telling what a column is for: by the user's word, by its name, or by its values."""
 
+import csv
+import io
 import re
 import unicodedata
 from collections.abc import Container, Sequence
@@ -8,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbsc._advice import warn
-from pbsc.io._options import Column, listed, option, shown
+from pbsc._advice import Argument, warn
+from pbsc.io._messages import listed, refusal, shown
+from pbsc.io._options import Column
 
 # Within a role, an earlier name wins.
 ID = ("id", "ids", "identifier", "accession", "seqid", "sampleid", "itemid", "unnamed0", "index")
@@ -17,8 +20,15 @@ LABEL = ("label", "labels", "class", "classes", "target", "y", "category", "grou
 TEXT = ("text", "sequence", "seq", "string", "smiles", "message", "sentence", "document")
 SET = ("set", "sets", "tags", "items", "tokens", "keywords", "elements", "members")
 NAME = ("name", "names", "word", "title", "item", "sample")  # the text, or else the ID
+GROUP = ("group", "groups", "cluster", "family")  # in a file of groups
+QUERY = ("query", "qseqid", "queryid", "source", "from", "row", "id1", "item1", "name1", "var1")
+TARGET = ("target", "subject", "sseqid", "targetid", "subjectid", "to", "column", "col", "id2",
+          "item2", "name2", "var2")  # fmt: skip
+MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "-nan", "<na>", "null", "none", "?", ".", "-"))
 KNOWN = frozenset(ID + LABEL + TEXT + SET + NAME) - {"y"}  # as often a label as a heading
 
+_ATOM = r"Cl|Br|[BCNOPSFIbcnops*]|\[\d*[A-Za-z*][\w@+:-]*\]"
+SMILES = re.compile(rf"(?:{_ATOM})(?:{_ATOM}|[-=#$:/\\.()%\d])*+", re.ASCII)
 _WHOLE = re.compile(r"[+-]?(?:0|[1-9]\d{0,14})(?:[.,]0+)?|[+-]?\d\.\d+e\+0\d", re.ASCII)
 _DECIMAL = re.compile(r"[+-]?(?:0|[1-9]\d*)(?:[.,]\d+)?(?:[eE][+-]?\d\d)?", re.ASCII)
 
@@ -50,9 +60,38 @@ def chosen(wanted: Column, name: str, header: Sequence[str] | None, width: int) 
     if re.fullmatch(r"-?[0-9]+", str(wanted)) and 1 <= abs(number := int(wanted)) <= width:
         return number - 1 if number > 0 else width + number
     names = f"one of {listed(header, 12)} or " if header else ""
-    raise ValueError(
-        f"{option(name, wanted)} matches no column. Give {names}a number, 1 to {width}."
+    raise refusal(
+        Argument(name, wanted), f" matches no column. Give {names}a number, 1 to {width}."
     )
+
+
+def has_column(wanted: Column, header: Sequence[str] | None, width: int) -> bool:
+    try:
+        return chosen(wanted, "", header, width) is not None
+    except ValueError:
+        return False
+
+
+def names_in(given: str | Sequence[str]) -> list[str]:
+    """Return the names of an option that takes several: a list, or one line of CSV."""
+    if not isinstance(given, str):
+        return [str(name) for name in given]
+    return [name.strip() for name in next(csv.reader([given], skipinitialspace=True), [])]
+
+
+def as_one_line(names: Sequence[str]) -> str:
+    """The inverse of `names_in`."""
+    line = io.StringIO()
+    csv.writer(line).writerow(names)
+    return line.getvalue().removesuffix("\r\n")
+
+
+def are_smiles(cells: Sequence[str]) -> bool:
+    """Whether these are mostly made of atoms and bonds, with more than a word's letters."""
+    sample = [cell for cell in cells[:200] if cell]
+    formulas = [cell for cell in sample if SMILES.fullmatch(cell)]
+    telling = sum(bool(re.search(r"[=#(\[]|[A-Za-z]\d.*[A-Za-z)]\d", cell)) for cell in formulas)
+    return 10 * len(formulas) >= 9 * len(sample) and 4 * telling >= len(sample) > 0
 
 
 def repeats(cells: Sequence[str]) -> bool:
@@ -67,10 +106,7 @@ def as_target(
     """Return whole numbers as integers, measurements as floats, and anything else as text."""
     if not any(cells) or ("" in cells and not needed):
         return None
-    if "" in cells:
-        position = cells.index("")
-        item = shown(ids[position]) if ids else f"number {position + 1}"
-        raise ValueError(f"Item {item} has no label. Label it or leave it out.")
+    _require_each(cells, ids, "label. Label it")
     distinct = set(cells)
     whole = all(map(_WHOLE.fullmatch, distinct))
     if whole or (all(map(_DECIMAL.fullmatch, distinct)) and not repeats(cells)):
@@ -78,6 +114,25 @@ def as_target(
         return whole_if_possible(numbers)
     _warn_if_misspelt(distinct)
     return np.array(cells, dtype=object if max(map(len, distinct)) > 256 else str)
+
+
+def as_groups(
+    cells: list[str], ids: list[str] | None = None, needed: bool = True
+) -> NDArray[Any] | None:
+    """Groups are names, so 1.1 and 1.10 stay apart."""
+    if not any(cells) or ("" in cells and not needed):
+        return None
+    _require_each(cells, ids, "group. Give it one of its own")
+    if all(map(_WHOLE.fullmatch, set(cells))):
+        return as_target(cells)
+    return np.array(cells, dtype=object if max(map(len, cells)) > 256 else str)
+
+
+def _require_each(cells: list[str], ids: list[str] | None, lack: str) -> None:
+    if "" in cells:
+        position = cells.index("")
+        item = shown(ids[position]) if ids else f"number {position + 1}"
+        raise ValueError(f"Item {item} has no {lack} or leave it out.")
 
 
 def _warn_if_misspelt(labels: set[str]) -> None:

@@ -1,18 +1,23 @@
 """From a path to bytes and clean text: gzip, encodings and line ends."""
 
 import codecs
+import dataclasses
 import gzip
 import io
+import itertools
 import re
 import unicodedata
 from functools import cached_property
 from pathlib import Path
 from typing import IO
 
+from pbsc._advice import Argument
 from pbsc.io import _limits
-from pbsc.io._options import Options, option
+from pbsc.io._messages import refusal
+from pbsc.io._options import Options
 
 _GZIP = b"\x1f\x8b"
+_MODEL_HEADER = b"pbsc-model.json"  # the name of a model's first member
 _SAMPLE_BYTES, _SAMPLE_LINES = 2**18, 200
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -47,6 +52,25 @@ class InputFile:
     def __init__(self, path: Path, options: Options) -> None:
         self.path, self.options, self.is_folder = path, options, path.is_dir()
 
+    def under(self, options: Options) -> "InputFile":
+        """The same file, to be read with other options."""
+        other = InputFile(self.path, options)
+        if "content" in vars(self):  # a pipe gives it only once
+            other.content = self.content
+        return other
+
+    def sampled_from(self, line: int) -> "InputFile":
+        """A file that holds the sample from this line on, to tell what lies below a title."""
+        other = InputFile(self.path, dataclasses.replace(self.options, skip_rows=line))
+        other.sample, other.in_place = self.sample[line:], False
+        other.content = other.text = "\n".join(other.sample).encode()
+        return other
+
+    def lines_before(self, line: int) -> int:
+        """Count the lines, blank ones too, above this line of the sample."""
+        filled = (m for m in re.finditer(rb"[^\n]+", self.text) if m[0].decode().strip())
+        return line_at(self.text, next(itertools.islice(filled, line, None)).start()) - 1
+
     @cached_property
     def in_place(self) -> bool:
         """Whether the bytes on disk are the content, unlike those of gzip or a pipe."""
@@ -61,7 +85,13 @@ class InputFile:
     @cached_property
     def head(self) -> bytes:
         with self.open() as file:
-            return file.read(4096)
+            head = file.read(4096)
+        if head.startswith(b"PK") and head[30:].startswith(_MODEL_HEADER):
+            raise ValueError(
+                "It is a saved model, where data belongs. `pbsc predict` takes the model first "
+                "and then the data, and in Python pbsc.load reads it."
+            )
+        return head
 
     @cached_property
     def content(self) -> bytes:
@@ -88,9 +118,11 @@ class InputFile:
         if b"\r" in text:
             text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if (offset := text.find(b"\0")) >= 0:
-            raise ValueError(
+            raise refusal(
                 f"Line {line_at(text, offset)} holds a NUL byte, so it is damaged, or binary, or "
-                f"needs {option('encoding')}."
+                "needs ",
+                Argument("encoding"),
+                ".",
             )
         if not re.search(rb"\S", text):
             raise ValueError("It is empty.")
@@ -129,7 +161,7 @@ def without_lines(text: bytes, count: int) -> bytes:
         return text
     *skipped, rest = text.split(b"\n", count)
     if len(skipped) < count or not rest.strip():
-        raise ValueError(f"Nothing is left after {option('skip_rows', count)}.")
+        raise refusal("Nothing is left after ", Argument("skip_rows", count), ".")
     return b"\n" * count + rest
 
 
@@ -156,14 +188,16 @@ def _decode(content: bytes, encoding: str | None) -> str:
     try:
         return content.decode(declared or "utf-8")
     except LookupError:
-        raise ValueError(f"{option('encoding', encoding)} is not a known encoding.") from None
+        raise refusal(Argument("encoding", encoding), " is not a known encoding.") from None
     except UnicodeDecodeError as error:
         line = line_at(content, error.start)
     if not declared and not _NOT_WESTERN.search(content) and not set(content) & _UNASSIGNED:
         return content.decode("cp1252")
-    raise ValueError(
-        f"Line {line} is not {declared or 'UTF-8 or Windows-1252'} text. If this is a text file, "
-        f"save it as UTF-8 or name its encoding, as in {option('encoding', 'cp1251')}."
+    raise refusal(
+        f"Line {line} is not {declared or 'UTF-8 or Windows-1252'} text. If this is a "
+        "text file, save it as UTF-8 or name its encoding, as in ",
+        Argument("encoding", "cp1251"),
+        ".",
     )
 
 

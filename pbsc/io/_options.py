@@ -1,21 +1,28 @@
-"""The overrides that every reader is handed, and how messages name them."""
+"""The overrides that every reader is handed."""
 
-import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from pbsc._advice import Argument, Message
 from pbsc.io._data import KINDS
+from pbsc.io._messages import listed, refusal
 
 Column = str | int | None
+
+# For a format's OPTIONS, which lists those that it has a use for.
+TEXT_OPTIONS = ("encoding", "skip_rows")
+GRID_OPTIONS = (*TEXT_OPTIONS, "separator", "decimal", "header")
+ROLE_OPTIONS = ("id_column", "label_column", "group_column")
+ITEM_OPTIONS = (*ROLE_OPTIONS, "text_column", "set_column", "set_separator", "columns")
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 @dataclass
 class Options:
-    """The keywords of `read`, checked. `labelled_ids` are the IDs in the file of labels."""
+    """The keywords of `read`, checked, and what is known from outside the file."""
 
     format: str | None = None
     kind: str | None = None
@@ -35,24 +42,23 @@ class Options:
     set_separator: str | None = None
     node_label: str | None = None
     halfway_bits: float | None = None
-    has_labels: bool = False
-    labelled_ids: list[str] | None = None
+    group_column: Column = None
+    columns: str | Sequence[str] | None = None
+    mirror: bool | None = None
+    first_index: int | None = None
+    edge_label: str | None = None
+    node_attributes: str | Sequence[str] | None = None
+
+    has_labels: bool = False  # in a file of their own
+    labelled_ids: list[str] | None = None  # the IDs in that file
+    item_ids: list[str] | None = None  # for a file of groups, the IDs in the data
+    beside: bool = False  # a file of labels or groups, which the options of `read` do not reach
+    carried: Collection[str] = ()  # the options that come from a model, not from the user
 
     def __post_init__(self) -> None:
-        require_choice("kind", self.kind, KINDS)
-        require_choice("decimal", self.decimal, (".", ","))
-        if self.separator is not None:
-            self.separator = _SEPARATOR_NAMES.get(self.separator, self.separator)
-            if self.separator not in tuple(",;\t |:"):
-                raise ValueError(f"{option('separator')} is one of , ; | : tab and space.")
-        if self.skip_rows < 0:
-            raise ValueError(f"{option('skip_rows')} cannot be negative.")
-        if self.halfway_bits is not None and not 0 < self.halfway_bits < math.inf:
-            raise ValueError(f"{option('halfway_bits')} must be a positive number.")
-        if self.text_column is not None and self.set_column is not None:
-            raise ValueError(f"Pass {option('text_column')} or {option('set_column')}, not both.")
-        if isinstance(self.training, str):
-            raise TypeError("training= takes a list of IDs or their number, not one string.")
+        self._check()
+        if self.columns is not None and self.kind is None:
+            self.kind = "record"
         self.training_ids: list[str] | None = None
         self.n_training: int | None = None
         if isinstance(self.training, Iterable):
@@ -60,6 +66,27 @@ class Options:
             self.n_training = len(self.training_ids)
         elif self.training is not None:
             self.n_training = int(self.training)
+
+    def _check(self) -> None:
+        require_choice("kind", self.kind, KINDS)
+        require_choice("decimal", self.decimal, (".", ","))
+        if self.separator is not None:
+            self.separator = _SEPARATOR_NAMES.get(self.separator, self.separator)
+            if self.separator not in tuple(",;\t |:"):
+                raise refusal(Argument("separator"), " is one of , ; | : tab and space.")
+        if self.skip_rows < 0:
+            raise refusal(Argument("skip_rows"), " cannot be negative.")
+        if self.halfway_bits is not None and not 0 < self.halfway_bits < math.inf:
+            raise refusal(Argument("halfway_bits"), " must be a positive number.")
+        if self.first_index not in (None, 0, 1):
+            raise refusal(Argument("first_index"), " is 0 or 1.")
+        if self.text_column is not None and self.set_column is not None:
+            raise refusal(
+                "Pass ", Argument("text_column"), " or ", Argument("set_column"), ", not both."
+            )
+        if isinstance(self.training, str):
+            wanted = " takes a list of IDs or their number, not one string."
+            raise TypeError(Message(Argument("training"), wanted))
 
     @property
     def predicting(self) -> bool:
@@ -75,30 +102,9 @@ class Options:
         return "distance" if self.kind == "distance" else "matrix"
 
 
-def option(name: str, value: object = ...) -> str:
-    """Spell an option for Python and for the shell: `decimal="," (--decimal ",")`."""
-    flag = name.replace("_", "-")
-    if value is ...:
-        return f"{name}= (--{flag})"
-    if isinstance(value, bool):
-        return f"{name}={value} (--{'' if value else 'no-'}{flag})"
-    return f"{name}={json.dumps(value)} (--{flag} {json.dumps(value)})"
-
-
 def require_choice(name: str, value: str | None, choices: Sequence[str]) -> None:
     if value is not None and value not in choices:
-        raise ValueError(f"{option(name)} is one of {listed(choices, 99)}, not {value!r}.")
-
-
-def shown(text: object) -> str:
-    """Quote a piece of a file, cut short and with control characters made visible."""
-    text = str(text)
-    return repr(text if len(text) <= 40 else text[:37] + "...")
-
-
-def listed(names: Sequence[object], most: int = 5) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(shown, names[:most])) + rest
+        raise refusal(Argument(name), f" is one of {listed(choices, 99)}, not {value!r}.")
 
 
 def require_ids(ids: list[str], where: str) -> list[str]:

@@ -1,37 +1,21 @@
-"""Telling a file's format, and handing it to that format's reader."""
+"""Reading a file, and the labels and groups that go with it."""
 
-import contextlib
-import importlib
+import dataclasses
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
-from pbsc.io._data import Data, NamedList, count_rows
+from pbsc._advice import Argument
+from pbsc.io._data import Data, NamedList
+from pbsc.io._detection import read_source, warn_of_idle_options
 from pbsc.io._input_file import InputFile
-from pbsc.io._options import Options, option, require_choice, require_ids
-
-# Each format's module has `recognises(source)` and `read(source, options)`. They are asked in turn.
-FORMATS = {
-    "graphml": "_formats._graphml",
-    "tu": "_formats._tu",
-    "xlsx": "_formats._xlsx",
-    "npy": "_formats._numpy",
-    "npz": "_formats._numpy",
-    "mat": "_formats._mat",
-    "fasta": "_formats._fasta",
-    "jsonl": "_formats._jsonl",
-    "blast": "_formats._blast",
-    "libsvm": "_formats._libsvm",
-    "phylip": "_formats._phylip",
-    "csv": "_tables._delimited",
-    "tsv": "_tables._delimited",
-    "whitespace": "_tables._delimited",
-    "pairs": "_tables._delimited",
-    "lines": "_formats._lines",
-}
+from pbsc.io._labels import Listing, matched, read_group_file, read_label_file
+from pbsc.io._messages import naming_file, refusal
+from pbsc.io._options import Options, require_choice
+from pbsc.io._registry import FORMATS
 
 PathLike = str | os.PathLike[str]
 
@@ -58,6 +42,13 @@ def read(
     set_separator: str | None = None,
     node_label: str | None = None,
     halfway_bits: float | None = None,
+    groups: PathLike | None = None,
+    group_column: str | int | None = None,
+    columns: str | Sequence[str] | None = None,
+    mirror: bool | None = None,
+    first_index: int | None = None,
+    edge_label: str | None = None,
+    node_attributes: str | Sequence[str] | None = None,
 ) -> Data:
     """Read a matrix or items from a file or folder, whose format is told by its content.
 
@@ -69,10 +60,12 @@ def read(
     labels : path, optional
         A file of labels, matched by ID where both files have IDs, and otherwise by position.
     format : str, optional
-        "csv", "tsv", "whitespace", "xlsx", "npy", "npz", "mat", "libsvm", "phylip", "blast",
-        "pairs", "lines", "jsonl", "fasta", "tu" or "graphml".
-    kind : {"matrix", "distance", "string", "set", "graph", "vector"}, optional
-        What the file holds. Distances are returned as they are, for `similarity="distance"`.
+        "csv", "tsv", "whitespace", "xlsx", "npy", "npz", "mat", "libsvm", "phylip", "clustal",
+        "blast", "mash", "fastani", "pairs", "lines", "jsonl", "fasta", "ts", "smiles", "sdf", "tu"
+        or "graphml".
+    kind : str, optional
+        "matrix", "distance", "string", "set", "graph", "vector", "series", "molecule" or "record".
+        Distances are returned as they are, for `similarity="distance"`.
     training : sequence of str, or int, optional
         Marks a file to predict from: the IDs of the columns that the model was fitted on, or
         else their number. The result has those columns, in that order.
@@ -97,33 +90,82 @@ def read(
         The GraphML attribute that labels the nodes.
     halfway_bits : float, optional
         A BLAST bit score b becomes the similarity b / (b + halfway_bits). By default 100.
+    groups : path, optional
+        A file of groups, matched as the labels are.
+    group_column : str or int, optional
+        The column of groups: in `groups`, else in `labels` if that has it, else in the data.
+    columns : str or sequence of str, optional
+        The fields of a record, as in "Age,Sex,Class:text". Each may end in ":number" or ":text".
+    mirror : bool, optional
+        Whether a score that is given in one direction holds in the other too.
+    first_index : {0, 1}, optional
+        Where the indices of LIBSVM vectors start.
+    edge_label : str, optional
+        The GraphML attribute that labels the edges.
+    node_attributes : str or sequence of str, optional
+        The GraphML attributes, as in "x,y", that make up each node's real-valued "attributes".
 
     Returns
     -------
     Data
-        With `.data`, `.target`, `.ids`, `.kind` and `.format`.
+        With `.data`, `.target`, `.groups`, `.ids`, `.kind`, `.format` and `.notes`.
 
     Raises
     ------
     ValueError
         If the file is damaged, ambiguous or past a limit. The message names the cause.
     """
-    given = {name: value for name, value in locals().items() if name not in ("path", "labels")}
-    require_choice("format", format, [*FORMATS])
-    options = Options(**given)
+    given = {name: value for name, value in locals().items() if name != "path"}
+    return read_again(path, {}, **given)
+
+
+def read_again(path: PathLike, carried: Mapping[str, Any], **given: Any) -> Data:
+    """As `read`, with options `carried` over from a fit, which need not suit this file."""
+    given = {name: value for name, value in given.items() if value is not None}
+    labels, groups = given.pop("labels", None), given.pop("groups", None)
+    options = Options(**{**carried, **given}, carried=carried.keys() - given.keys())
+    require_choice("format", options.format, [*FORMATS])
+    beside = Options(encoding=options.encoding, group_column=options.group_column, beside=True)
     known = None
+    if groups is not None:
+        options.group_column = None
     if labels is not None:
-        known = _read_labels_beside(labels, options)
-        options.has_labels, options.labelled_ids, options.label_column = True, known[1], None
+        columns = {"label_column": options.label_column, "group_column": options.group_column}
+        known = _read_beside(labels, read_label_file, dataclasses.replace(beside, **columns))
+        options.has_labels, options.labelled_ids, options.label_column = True, known.ids, None
+        if known.groups is not None:
+            options.group_column = None
     with naming_file(path):
-        data = _read_source(InputFile(Path(path), options), options)
+        data = read_source(InputFile(Path(path), options), options)
         if known is not None:
-            data.target = _module("_formats._labels").matched(
-                known, _keys(data, known[1]), count_rows(data.data)
-            )
+            data.target = matched(known.labels, known.ids, data, "label")
+            if known.groups is not None:
+                data.groups = matched(known.groups, known.ids, data, "group")
+        _require_groups(data, options)
+    if groups is not None:
+        found = _read_beside(
+            groups, read_group_file, dataclasses.replace(beside, item_ids=data.ids)
+        )
+        with naming_file(groups):
+            data.groups = matched(found.labels, found.ids, data, "group")
+    shared = {"encoding"} if labels or groups else set()
+    in_force = (name for name in given if getattr(options, name) != getattr(Options, name))
+    warn_of_idle_options([name for name in in_force if name not in shared], data)
     if isinstance(data.data, list) and data.ids is not None:
         data.data = NamedList(data.data, data.ids)
     return data
+
+
+def _require_groups(data: Data, options: Options) -> None:
+    """To go on without the groups that were asked for would put relatives on both sides."""
+    if options.group_column is not None and data.groups is None and not options.predicting:
+        raise refusal(
+            Argument("group_column", options.group_column),
+            f" finds no groups in it{' or its labels' * options.has_labels}. Give them in a file "
+            "of their own, with ",
+            Argument("groups"),
+            ".",
+        )
 
 
 def read_labels(
@@ -149,51 +191,18 @@ def read_labels(
     """
     options = Options(**{name: value for name, value in locals().items() if name != "path"})
     with naming_file(path):
-        return _module("_formats._labels").read_label_file(InputFile(Path(path), options), options)
+        found = read_label_file(InputFile(Path(path), options), options)
+    return found.labels, found.ids
 
 
-def _read_labels_beside(path: PathLike, options: Options) -> tuple[NDArray[Any], list[str] | None]:
-    """The data's encoding applies to the labels only where they cannot be read without it."""
-    try:
-        return read_labels(path, label_column=options.label_column)
-    except ValueError:
-        if options.encoding is None:
-            raise
-    return read_labels(path, label_column=options.label_column, encoding=options.encoding)
-
-
-def _keys(data: Data, label_ids: list[str] | None) -> list[str] | None:
-    """Strings without IDs are their own, if the labels are listed under any of them."""
-    if data.ids is None and data.kind == "string" and not {*data.data}.isdisjoint(label_ids or ()):
-        return data.data
-    return data.ids
-
-
-def _module(name: str) -> Any:
-    return importlib.import_module(f"pbsc.io.{name}")
-
-
-def _read_source(source: InputFile, options: Options) -> Data:
-    format = options.format
-    if format is None or (format == "pairs" and _module("_formats._xlsx").recognises(source)):
-        format = next(name for name in FORMATS if _module(FORMATS[name]).recognises(source))
-    data = _module(FORMATS[format]).read(source, options)
-    data.format = data.format or format
-    if count_rows(data.data) == 0:
-        raise ValueError("It holds no items.")
-    if data.ids is not None:
-        require_ids(data.ids, "the items")
-    if options.kind not in (None, data.kind):
-        raise ValueError(
-            f"Read as {data.format}, it holds data of kind {data.kind!r}, where {options.kind!r} "
-            f"is wanted. Check the file, {option('format')} and {option('kind')}."
-        )
-    return data
-
-
-@contextlib.contextmanager
-def naming_file(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{os.fspath(path)}: {error}") from error.__cause__
+def _read_beside(path: PathLike, reader: Any, options: Options) -> Listing:
+    """The data's encoding applies to a file beside it only where that cannot be read without."""
+    plain = dataclasses.replace(options, encoding=None)
+    with naming_file(path):
+        source = InputFile(Path(path), plain)
+        try:
+            return reader(source, plain)
+        except ValueError:
+            if options.encoding is None:
+                raise
+        return reader(source.under(options), options)

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import errno
 import gzip
 import io
 import os
@@ -16,6 +17,7 @@ import numpy as np
 
 # What a spreadsheet would run. A lone sign or a signed number is no formula.
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?!(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)?\Z))")
+_PARTIAL = ".partial"
 
 
 def escaped(text: str) -> str:
@@ -34,16 +36,21 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     be replaced, is written directly.
     """
     path = Path(path)
-    if path.exists() and not path.is_file():
-        with path.open("wb") as stream:
-            yield stream
-        return
-    target = Path(os.path.realpath(path))
-    partial = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.partial")
     try:
-        file = partial.open("xb")
+        is_stream = path.exists() and not path.is_file()
+        with path.open("wb") if is_stream else _replacing(Path(os.path.realpath(path))) as file:
+            yield file
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        # A failed write names no file, and the temporary one means nothing to the user.
+        if error.filename is not None and not str(error.filename).endswith(_PARTIAL):
+            raise
+        raise OSError(error.errno or errno.EIO, error.strerror or str(error), str(path)) from None
+
+
+@contextlib.contextmanager
+def _replacing(target: Path) -> Iterator[IO[bytes]]:
+    partial = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}{_PARTIAL}")
+    file = partial.open("xb")
     try:
         with file:
             with contextlib.suppress(OSError):

@@ -91,7 +91,7 @@ def test_unknown_column_names(parse):
     with pytest.warns(UserWarning, match="read as column names"):
         assert content_of(parse(content)) == (["Ada", "Bob", "Eva", "Jan"], None, list("wmwm"))
     content = "first,last,sex\nAda,King,w\nBob,Ross,m\nEva,Braun,w\nJan,Hus,m\n"
-    with pytest.raises(ValueError, match="--text-column"):
+    with pytest.raises(ValueError, match="text_column="):
         parse(content)
     assert parse(content, text_column="Last").data == parse(content, text_column=2).data
     assert parse(content, text_column="first", id_column=2).ids[0] == "King"

@@ -133,7 +133,7 @@ def test_triangle_of_zeros_is_not_mirrored_silently(parse):
         (CSV + "Total,1.95,1.6,0.875\n", "totals"),
         (EUROPEAN.replace("0,75", "0.75"), "decimal mark"),
         ("1;1,234\n2,500;1\n", "decimals or thousands"),
-        (CSV.replace("é", "Иванов").encode("cp1251"), "--encoding"),
+        (CSV.replace("é", "Иванов").encode("cp1251"), "encoding="),
         (b"\x80\x04K\x01.", "pickle"),
         (" \n", "empty"),
     ],
@@ -217,7 +217,7 @@ def test_every_format_gives_the_same_matrix(parse, values):
 
 def test_sheets(parse):
     content = workbook([["Notes"]], scores=K.tolist())
-    with pytest.raises(ValueError, match=r"--sheet.*'scores'"):
+    with pytest.raises(ValueError, match=r"sheet=.*'scores'"):
         parse(content)
     check(parse(content, sheet="Scores"), K, None)
     check(parse(content, sheet=3), K, None)
@@ -233,7 +233,7 @@ def test_named_arrays(parse):
         written(np.savez, A=K, B=S, y=[1.0, 2, 1]),
         written(savemat, {"A": K, "B": S, "C": [1.0, 2, 1], "notes": {"by": "me"}}),
     ):
-        with pytest.raises(ValueError, match="--variable"):
+        with pytest.raises(ValueError, match="variable="):
             parse(content)
         found = parse(content, variable="B")
         check(found, S, None)

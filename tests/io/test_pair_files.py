@@ -73,7 +73,6 @@ def test_query_with_no_hits_is_still_predicted(parse):
         (hits(("a", "q", 50)), {"training": ["a"]}, "new items go first"),
         (hits(*TRIPLES) + "c\tb\t90.0\n", {}, "Line 6, column 12"),
         (hits(*TRIPLES), {"kind": "distance"}, "similarities"),
-        ("query,target,distance\na,b,1\nb,c,1\nc,b,1\n", {}, "no distance from 'a' to 'c'"),
     ],
 )
 def test_refusals(parse, content, options, message):

@@ -2,18 +2,20 @@
 
 import copy
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from pbsc._advice import Argument
 from pbsc._kernels import delimited
 from pbsc._types import Floats, Indices
-from pbsc.io._input_file import leading_lines, line_at, trimmed, without_lines
+from pbsc.io._columns import MISSING
+from pbsc.io._input_file import line_at, trimmed
 from pbsc.io._limits import require_table
-from pbsc.io._options import Options, option, shown
+from pbsc.io._messages import AS_LINES, UnreadableError, Way, refusal, shown
 from pbsc.io._write import unescaped
 
+_SAMPLE_ROWS = 60
 EMPTY = np.inf  # an empty cell among numbers; a cell of text is NaN
 NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -24,15 +26,15 @@ class Grid:
 
     def __init__(self, text: bytes, separator: str, quoting: bool = True) -> None:
         self.text, self.separator = text, separator
-        rows, malformed = _find_rows(text, separator, quoting)
+        rows, malformed = find_rows(text, separator, quoting)
         if malformed >= 0 and separator in "\t\n":  # there, quotes are mostly part of the text
             quoting = False
-            rows, malformed = _find_rows(text, separator, quoting)
+            rows, malformed = find_rows(text, separator, quoting)
         if malformed >= 0:
-            raise ValueError(
+            raise UnreadableError(
                 f"Line {line_at(text, malformed)} opens a quotation that does not end with its "
-                'cell. Inside quotes, write " as "". For one plain text a line, pass '
-                f"{option('format', 'lines')}."
+                'cell. Inside quotes, write " as "".',
+                AS_LINES,
             )
         self._dialect = (text, ord(separator), quoting)
         self._offsets, self.widths = rows[:, 0], rows[:, 1]
@@ -75,8 +77,18 @@ class Grid:
         )
         return values, commas
 
-    def numbers(self, columns: Sequence[int], decimal: str | None, gaps: bool = False) -> Floats:
-        """Return these ascending columns, all under one decimal mark. `gaps` allows EMPTY."""
+    def numeric_columns(self, width: int) -> np.ndarray:
+        """Mark the columns that are not mostly text, judging by rows spread through the table."""
+        values = self[:: max(1, len(self) // _SAMPLE_ROWS)].scan(0, width)[0]
+        return np.isfinite(values).sum(axis=0) >= np.isnan(values).sum(axis=0)
+
+    def numbers(
+        self, columns: Sequence[int], decimal: str | None, gaps: bool = False, missing: bool = False
+    ) -> Floats:
+        """Return these ascending columns, all under one decimal mark.
+
+        `gaps` allows EMPTY, and `missing` also makes it of the words for a missing value.
+        """
         values, commas = self._chosen(columns, decimal or ".,")
         if commas and not decimal:
             with_points = self._chosen(columns, ".")[0]
@@ -85,11 +97,18 @@ class Grid:
                 values = with_points
             else:
                 self._require_plain_commas(columns, np.isnan(with_points) & np.isfinite(values))
-        bad = np.isnan(values) if gaps else ~np.isfinite(values)
+        if missing:
+            self._empty_missing(columns, values)
+        bad = np.isnan(values) if gaps or missing else ~np.isfinite(values)
         if bad.any():
             row, position = np.unravel_index(bad.argmax(), bad.shape)
             raise self.not_a_number(int(row), columns[int(position)])
         return values
+
+    def _empty_missing(self, columns: Sequence[int], values: Floats) -> None:
+        for row in np.flatnonzero(np.isnan(values).any(axis=1)).tolist():
+            cells, words = self.row(row), np.flatnonzero(np.isnan(values[row])).tolist()
+            values[row, [j for j in words if cells[columns[j]].lower() in MISSING]] = EMPTY
 
     def _chosen(self, columns: Sequence[int], marks: str) -> tuple[Floats, int]:
         values, commas = self.scan(columns[0], columns[-1] + 1, marks)
@@ -103,31 +122,34 @@ class Grid:
             found = [cells[columns[j]] for j in np.flatnonzero(with_comma[row]).tolist()]
             if not all(map(_THOUSANDS.fullmatch, found)):
                 return
-        raise ValueError(
+        raise refusal(
             f"The comma in {shown(found[0])} on line {self.line(row)} may mark decimals or "
-            f"thousands. Pass {option('decimal', ',')}, or remove the thousands marks."
+            "thousands. Pass ",
+            Argument("decimal", ","),
+            ", or remove the thousands marks.",
         )
 
-    def not_a_number(self, row: int, column: int) -> ValueError:
-        cell = self[row : row + 1].column(column)[0]
-        place = f"Line {self.line(row)}, column {column + 1}"
+    def not_a_number(self, row: int, column: int) -> UnreadableError:
+        one = self[row : row + 1]
+        cell, place = one.column(column)[0], f"Line {self.line(row)}, column {column + 1}"
+        ways: list[Way] = []
+        if row < 3 and 2 * np.isfinite(one.scan()[0]).sum() < self.width:
+            ways.append(("If the table starts below it", {"skip_rows": self.line(row)}))
         if not cell:
-            return ValueError(
-                f"{place} is empty. Put a number there, or remove the line if it is a note."
-            )
-        if re.fullmatch(r"[\d.,\s'+-]*\d[\d.,\s'+-]*", cell, re.ASCII):
-            advice = f"Use one decimal mark, {option('decimal')}, and no thousands marks"
-        elif row < 3:
-            advice = (
-                f"Correct it or, if the table starts further down, pass {option('skip_rows')} or "
-                f"{option('header', True)}"
-            )
+            cause = "is empty. Put a number there, or remove the line if it is a note"
+        elif re.fullmatch(r"[\d.,\s'+-]*\d[\d.,\s'+-]*", cell, re.ASCII):
+            cause = f"holds {shown(cell)}. Use one decimal mark throughout, and no thousands marks"
+            ways += [("If that is so already", {"decimal": mark}) for mark in ".,"]
         else:
-            advice = "Correct it, or remove the line if it is a note"
-        return ValueError(f"{place} holds {shown(cell)}, which is not a finite number. {advice}.")
+            cause = (
+                f"holds {shown(cell)}, which is not a finite number. Correct it, or remove the "
+                "line if it is a note"
+            )
+            ways += [("If it is the header", {"header": True})] * (row == 0 and not ways)
+        return UnreadableError(f"{place} {cause}.", *ways)
 
 
-def _find_rows(text: bytes, separator: str, quoting: bool) -> tuple[Indices, int]:
+def find_rows(text: bytes, separator: str, quoting: bool) -> tuple[Indices, int]:
     most = text.count(b"\n") + 1
     require_table(most, 2)
     rows = np.empty((most, 3), dtype=np.intp)
@@ -135,53 +157,5 @@ def _find_rows(text: bytes, separator: str, quoting: bool) -> tuple[Indices, int
     return rows[:count], malformed
 
 
-def text_grid(text: bytes, options: Options) -> Grid:
-    """Split text by the separator given, declared on an Excel `sep=` line, or found."""
-    separator = options.separator or {"tsv": "\t", "whitespace": " "}.get(options.format or "")
-    if declared := re.match(rb'"?sep=([,;\t|])"?[,;\t]*\n', text, re.IGNORECASE):
-        text, separator = without_lines(text, 1), separator or declared[1].decode()
-    return Grid(text, separator or _find_separator(leading_lines(text), options))
-
-
-def _find_separator(sample: bytes, options: Options) -> str:
-    """Return the separator, or a line break for a single column."""
-    if options.kind not in ("string", "set") and _is_spaced_numbers(sample):
-        return " "
-    scores = {}
-    for separator in "\t;,|":
-        rows, malformed = _find_rows(sample, separator, True)
-        if malformed >= 0 and (separator == "\t" or len(rows) < 2):
-            rows = _find_rows(sample, separator, False)[0]
-        counts = rows[:, 2]
-        split = counts[counts > 1]
-        if len(split) == 0 or (2 * len(split) < len(counts) and (counts[-2:] == 1).any()):
-            continue
-        triangle = is_staircase(counts[-4:]) and NUMBER.fullmatch(_last_cell(sample, separator))
-        if separator == "\t" or triangle:
-            return separator
-        alike = Counter(split.tolist()).most_common(1)[0][1]
-        scores[separator] = (separator != "|", len(split) / len(counts), alike / len(counts))
-    return max(scores, key=scores.__getitem__, default="\n")
-
-
 def is_staircase(widths: Indices) -> bool:
     return len(widths) > 2 and set(np.diff(widths)) in ({1}, {-1})
-
-
-def _last_cell(sample: bytes, separator: str) -> str:
-    return sample.decode().rpartition("\n")[2].rpartition(separator)[2].strip()
-
-
-def _is_spaced_numbers(sample: bytes) -> bool:
-    """Whether the later lines are numbers between blanks, each after a name at most."""
-    lines = [line for line in sample.decode().split("\n") if line.strip()]
-    later = lines[len(lines) // 2 :][-8:]
-    if all("\t" in line and " " not in line.partition("\t")[2].strip() for line in later):
-        return False
-    rows = [re.sub(r'^\s*"[^"]*"', "name", line).split(maxsplit=20)[:20] for line in later]
-    if any(", " in line for line in later):
-        return False
-    if any({*row[0]} & {*",;"} and not NUMBER.fullmatch(row[0]) for row in rows if row):
-        return False
-    spaced = sum(len(row) > 1 and all(map(NUMBER.fullmatch, row[1:])) for row in rows)
-    return 2 * spaced >= len(rows)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pbsc._advice import warn
+from pbsc._advice import Argument, Message, warn
 from pbsc.io._columns import (
     ID,
     KNOWN,
@@ -11,6 +11,8 @@ from pbsc.io._columns import (
     NAME,
     SET,
     TEXT,
+    are_smiles,
+    as_groups,
     as_target,
     chosen,
     find,
@@ -18,30 +20,31 @@ from pbsc.io._columns import (
     repeats,
 )
 from pbsc.io._data import Data
+from pbsc.io._kinds import set_data
 from pbsc.io._limits import require_table
-from pbsc.io._options import Options, listed, option
-from pbsc.io._sets import set_data
+from pbsc.io._messages import AS_LINES, UnreadableError, listed, refusal, suggestion
+from pbsc.io._options import Options
 from pbsc.io._tables._grid import NUMBER, Grid
-from pbsc.io._tables._headers import MOST_COLUMNS, may_start_with_names, split_header
+from pbsc.io._tables._headers import MOST_COLUMNS, HeadedGrid, warn_if_first_row_may_be_names
+
+_NUMBERED = re.compile(r"[^\s\d]*\d\S*")
 
 
-def read(grid: Grid, options: Options) -> Data:
-    header, body = split_header(grid, options)
+def read(table: HeadedGrid, options: Options) -> Data:
+    header, body, _ = table
     data = columns_of(header, body).items(options)
-    if header is None and options.header is None and may_start_with_names(body):
-        warn(
-            f"Line {body.line(0)} ({listed(body.row(0))}) is read as an item. If it is a heading, "
-            f"pass {option('header', True)}; if not, {option('header', False)} ends this warning."
-        )
+    if header is None and options.header is None:
+        warn_if_first_row_may_be_names(body)
     return data
 
 
 def columns_of(header: list[str] | None, body: Grid) -> "Columns":
     width = max(body.width, len(header or ()))
     if width > MOST_COLUMNS:
-        raise ValueError(
-            f"It has {width:,} columns, and a table of texts may have {MOST_COLUMNS:,}. If it "
-            f"holds numbers, pass {option('kind', 'matrix')}, {option('separator')} or both."
+        raise UnreadableError(
+            f"It has {width:,} columns, and a table of texts may have {MOST_COLUMNS:,}.",
+            ("If it holds scores", {"kind": "matrix"}),
+            AS_LINES,
         )
     require_table(len(body), width)
     return Columns(header, [body.column(j) for j in range(width)], body.separator == "\t")
@@ -66,38 +69,69 @@ class Columns:
 
     def items(self, options: Options) -> Data:
         role = "set_column" if options.set_column is not None else "text_column"
-        item = self.pick(options, role, ())
-        label = self.pick(options, "label_column", LABEL, item)
-        name = self.pick(options, "id_column", ID, item, label)
-        as_sets = options.kind == "set" or role == "set_column"
-        if item is None:
-            names = SET + TEXT + NAME if as_sets else TEXT + SET + NAME
-            item = find(self.header, names, (label, name))
-            if item is not None and self.header and options.kind is None:
-                as_sets = key(self.header[item]) in SET
-        if label is None and not options.has_labels:
-            label = self._evident_label(options, item, name)
-        if item is None:
-            item = self._evident_item(label, name)
-            if options.kind is None and all(map(NUMBER.fullmatch, self.cells[item])):
-                warn(
-                    f"Column {item + 1} is read as text. For numbers, pass "
-                    f"{option('kind', 'vector')}."
-                )
-        if name is None:
-            name = self._evident_id(options, item, label)
+        item, name, label, group, kind = self._roles(role, options)
         if not any(self.cells[item]):
-            raise ValueError(f"Column {item + 1} is empty. Name the items' {option(role)}.")
+            raise refusal(f"Column {item + 1} is empty. Name the items' ", Argument(role), ".")
         ids = None if name is None else self.cells[name]
         target = None if label is None else as_target(self.cells[label], ids, options.needs_labels)
-        if as_sets:
+        if kind == "set":
             data = set_data(self.cells[item], ids, target, options.set_separator)
         else:
-            data = Data(self.cells[item], "string", ids, target)
+            data = Data(self.cells[item], kind, ids, target)
+        if group is not None:
+            data.groups = as_groups(self.cells[group], ids, not options.predicting)
         data._settled |= self._unknown_headings(
             {role: item, "label_column": label, "id_column": name}
         )
+        if self.header is None and item == 0 and label is not None:
+            data._settled[role] = "1"  # in a small batch, the labels would pass for the items
+        unused = self.free(item, name, label, group)
+        if self.header and unused and options.kind is None and getattr(options, role) is None:
+            names = listed([self.header[j] for j in unused])
+            way = f"Left out: {names}. To compare whole rows as records", {"kind": "record"}
+            data.notes.append(suggestion(way))
         return data
+
+    def _roles(
+        self, role: str, options: Options
+    ) -> tuple[int, int | None, int | None, int | None, str]:
+        """Return the columns of the items, IDs, labels and groups, and the items' kind."""
+        item = self.pick(options, role, ())
+        if role in options.carried and self.header is None and self._starts_with_ids():
+            item = None
+        group = self.pick(options, "group_column", ())
+        label = self.pick(options, "label_column", LABEL, item, group)
+        name = self.pick(options, "id_column", ID, item, label, group)
+        kind = "set" if role == "set_column" else "string"
+        kind = options.kind if options.kind in ("set", "molecule") else kind
+        if item is None and kind == "molecule":
+            item = self._smiles_column(label, name, group)
+        if item is None:
+            names = SET + TEXT + NAME if kind == "set" else TEXT + SET + NAME
+            item = find(self.header, names, (label, name, group))
+            if item is not None and self.header and options.kind is None:
+                kind = "set" if key(self.header[item]) in SET else kind
+        if label is None and not options.has_labels:
+            label = self._evident_label(options, item, name, group)
+        if item is None:
+            item = self._evident_item(label, name, group)
+            if options.kind is None and all(map(NUMBER.fullmatch, self.cells[item])):
+                advice = suggestion(("For numbers", {"kind": "vector"}))
+                warn(Message(f"Column {item + 1} is read as text. ", advice))
+        if name is None:
+            name = self._evident_id(options, item, label, group)
+        return item, name, label, group, kind
+
+    def _starts_with_ids(self) -> bool:
+        """Whether the first of several columns is of short numbered names, and the next is not."""
+        numbered = [all(map(_NUMBERED.fullmatch, column)) for column in self.cells[:2]]
+        sizes = [sum(map(len, column)) for column in self.cells[:2]]
+        return numbered == [True, False] and sizes[0] < sizes[1]
+
+    def _smiles_column(self, *taken: int | None) -> int | None:
+        named = find(self.header, ("smiles", "canonicalsmiles", "isomericsmiles"), taken)
+        evident = (j for j in self.free(*taken) if are_smiles(self.cells[j]))
+        return next(evident, None) if named is None else named
 
     def _unknown_headings(self, roles: dict[str, int | None]) -> dict[str, str]:
         """A new file may be too small to tell these columns by their values."""
@@ -122,27 +156,26 @@ class Columns:
         if self.header and (options.predicting or len(candidates) > 1):
             return None
         if len(candidates) > 1:
-            raise ValueError(
-                f"Columns {listed([j + 1 for j in candidates])} could each hold the labels. Pass "
-                f"{option('label_column')} and {option('text_column')}."
-            )
+            cause = f"Columns {listed([j + 1 for j in candidates])} could each hold the labels."
+            both = Argument("label_column"), " and ", Argument("text_column")
+            raise UnreadableError(Message(cause, " Pass ", *both, "."))
         return candidates[0] if candidates else None
 
-    def _evident_item(self, label: int | None, name: int | None) -> int:
-        free = self.free(label, name)
+    def _evident_item(self, label: int | None, *taken: int | None) -> int:
+        free = self.free(label, *taken)
         if len(free) == 1:
             return free[0]
         if len(free) == 2 and self.header is None:
             first, second = (self.cells[j] for j in free)
-            numbered = all(re.fullmatch(r"[^\s\d]*\d\S*", cell) for cell in first)
+            numbered = all(map(_NUMBERED.fullmatch, first))
             longer = sum(map(len, second)) >= 2 * sum(map(len, first))
             if numbered or self.tabbed or (longer and label is not None):
                 return free[1]
         names = listed(self.header or [column[0] for column in self.cells], 12)
-        raise ValueError(
-            f"It is not clear which column holds the items: {names}. Pass "
-            f"{option('text_column')} or {option('set_column')}, or {option('format', 'lines')} "
-            "if each whole line is one text."
+        either = Argument("text_column"), " or ", Argument("set_column")
+        raise UnreadableError(
+            Message(f"It is not clear which column holds the items: {names}. Pass ", *either, "."),
+            AS_LINES,
         )
 
     def _evident_id(self, options: Options, *taken: int | None) -> int | None:

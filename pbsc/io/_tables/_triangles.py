@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from pbsc._advice import Argument
 from pbsc._types import Floats
-from pbsc.io._options import Options, option
+from pbsc.io._messages import refusal
+from pbsc.io._options import Options
 from pbsc.io._tables._grid import EMPTY
 
 Names = list[str] | None
@@ -62,9 +64,12 @@ def mirrored(values: Floats, options: Options) -> Floats | None:
     whole = np.where(filled, values, values.T)
     if not has_diagonal.any():
         if options.kind is None:
-            raise ValueError(
-                "It has no diagonal, so it may hold distances or similarities. Pass "
-                f"{option('kind', 'distance')} or {option('kind', 'matrix')}."
+            raise refusal(
+                "It has no diagonal, so it may hold distances or similarities. Pass ",
+                Argument("kind", "distance"),
+                " or ",
+                Argument("kind", "matrix"),
+                ".",
             )
         np.fill_diagonal(whole, self_score(values[filled], options.kind))
     return whole

@@ -1,4 +1,4 @@
-"""PHYLIP distance matrices: square or one triangle, with strict or relaxed names."""
+"""Matrices in PHYLIP's layout: square or one triangle, with strict or relaxed names."""
 
 import dataclasses
 import re
@@ -6,15 +6,21 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pbsc._advice import Argument, Message, warn
 from pbsc._types import Floats
 from pbsc.io._data import Data
 from pbsc.io._input_file import InputFile
+from pbsc.io._kinds import new_against_old
 from pbsc.io._limits import require_table
-from pbsc.io._matrices import matrix_data
-from pbsc.io._options import Options, option
-from pbsc.io._tables import NUMBER, Grid
+from pbsc.io._messages import AS_LINES, UnreadableError, suggestion
+from pbsc.io._options import TEXT_OPTIONS, Options
+from pbsc.io._tables import EMPTY, NUMBER, Grid, self_score
+
+OPTIONS = TEXT_OPTIONS
 
 _STRICT_WIDTH = 10
+_TOO_FAR = -1  # what dnadist and protdist write for a distance that they cannot estimate
+_NO_VALUE = ("NA", "nan", "-nan", "inf")  # FastANI writes the first for distant genomes
 # The columns that row i of n gives.
 _LAYOUTS: dict[str, Callable[[int, int], range]] = {
     "square": lambda i, n: range(n),
@@ -23,6 +29,7 @@ _LAYOUTS: dict[str, Callable[[int, int], range]] = {
     "lower with diagonal": lambda i, n: range(i + 1),
     "upper with diagonal": lambda i, n: range(i, n),
 }
+_OTHERWISE = (("If it is a plain table", {"format": "whitespace"}), AS_LINES)
 
 
 class _MisfitError(ValueError):
@@ -38,7 +45,8 @@ def recognises(source: InputFile) -> bool:
     if not re.fullmatch(r"\s*[0-9]{1,9}\s*", first) or int(first) < 2 or len(rest) < 2:
         return False
     words = [line.split() for line in rest[:3]]
-    if not all(NUMBER.fullmatch(line[-1]) or "." in line[-1] for line in words[1:2]):
+    last = words[1][-1]
+    if not (NUMBER.fullmatch(last) or "." in last or (last in _NO_VALUE and len(words[1]) > 1)):
         return False
     # A bare triangle of whole numbers also starts with one number, and then has two.
     return not NUMBER.fullmatch(words[0][0]) or (len(words[0]) != 2 and max(map(len, words)) > 1)
@@ -50,9 +58,9 @@ def read(source: InputFile, options: Options) -> Data:
     ]
     count = lines[0][1].strip() if lines else ""
     if not re.fullmatch(r"[0-9]{1,9}", count) or not 0 < int(count) < len(lines):
-        raise ValueError(
-            "A PHYLIP distance matrix starts with its number of items, and has a row for each. "
-            f"If this is no such file, pass {option('format')}."
+        raise UnreadableError(
+            "A PHYLIP distance matrix starts with its number of items, and has a row for each.",
+            *_OTHERWISE,
         )
     misfits = []
     for layout in _LAYOUTS:
@@ -62,7 +70,7 @@ def read(source: InputFile, options: Options) -> Data:
             except _MisfitError as misfit:
                 misfits.append(misfit)
             else:
-                return _new_against_old(names, values, options)
+                return _interpreted(names, values, layout, options)
     raise ValueError(str(max(misfits, key=lambda misfit: misfit.rows)))
 
 
@@ -87,7 +95,10 @@ def _parse(
             count += len(parts[-1].split())
             position += 1
         text = " ".join(["0", *parts]).encode()
-        row = Grid(text, " ", quoting=False).scan(1, marks=".")[0][0]
+        cells = Grid(text, " ", quoting=False)
+        row = cells.scan(1, marks=".")[0][0]
+        if np.isnan(row).any():
+            row[np.isin(cells.row(0)[1:], _NO_VALUE)] = EMPTY
         if len(row) != wanted or np.isnan(row).any() or not line[:cut].strip():
             raise _MisfitError(
                 f"The row on line {number} of this PHYLIP matrix ({layout}) must be a name and "
@@ -117,13 +128,46 @@ def _assemble(rows: list[Floats], layout: str) -> Floats:
     return values
 
 
-def _new_against_old(names: list[str], values: Floats, options: Options) -> Data:
-    """The format is square, so a file to predict from holds the training items too."""
-    rows, has_diagonal = names, values.diagonal().any()
-    if options.training_ids is not None:
-        old = set(options.training_ids)
-        if new := [i for i, name in enumerate(names) if name not in old]:
-            rows, values = [names[i] for i in new], values[new]
-    # Some programs write similarities in this layout. Their diagonal shows it.
-    kind = "matrix" if options.kind == "matrix" and has_diagonal else "distance"
-    return matrix_data(values, rows, names, None, dataclasses.replace(options, kind=kind))
+def _interpreted(names: list[str], values: Floats, layout: str, options: Options) -> Data:
+    """The layout is meant for distances, but Clustal Omega and FastANI write identities in it."""
+    if layout in ("lower", "upper"):
+        kind = _kind_of_triangle(values, options)
+    else:
+        kind = _kind_by_diagonal(values, options)
+    if kind == "distance" and not values.diagonal().any():
+        values[values == _TOO_FAR] = EMPTY
+    return new_against_old(names, values, dataclasses.replace(options, kind=kind))
+
+
+def _kind_by_diagonal(values: Floats, options: Options) -> str:
+    diagonal = values.diagonal()
+    if not diagonal.any():
+        return "distance"
+    if options.kind == "matrix":
+        return "matrix"
+    known = np.where(values == EMPTY, 0, values)
+    is_largest = (diagonal > 0).all() and (diagonal >= known.max(axis=1)).all()
+    stands_out = 2 * (known < diagonal[:, None]).sum() > values.size - len(values)
+    if is_largest and (stands_out or {*diagonal} <= {1, 100}) and options.kind is None:
+        return "matrix"
+    if is_largest or options.kind is None:
+        cause = "It is read as distances, though its diagonal is not 0. "
+        warn(Message(cause, suggestion(("For similarities", {"kind": "matrix"}))))
+    return "distance"
+
+
+def _kind_of_triangle(values: Floats, options: Options) -> str:
+    """Without a diagonal only the user can tell. For similarities, this fills it in."""
+    scores = values[np.tril_indices(len(values), -1)]
+    scores = scores[scores != EMPTY]
+    like_identities = bool(((scores >= 50) & (scores <= 100)).all())
+    if options.kind == "matrix":
+        if options.predicting and not like_identities:
+            warn("It is read as similarities, though this layout usually holds distances.")
+        np.fill_diagonal(values, 100 if like_identities else self_score(scores, "matrix"))
+        return "matrix"
+    if like_identities and options.kind is None:
+        cause = "It is read as distances, but its values look like percent identities. "
+        advice = suggestion(("If they are", {"kind": "matrix"}))
+        warn(Message(cause, advice, " ", Argument("kind", "distance"), " ends this warning."))
+    return "distance"

@@ -3,8 +3,10 @@
 from pbsc.io._columns import as_target, repeats
 from pbsc.io._data import Data
 from pbsc.io._input_file import InputFile, trimmed
-from pbsc.io._options import Options
-from pbsc.io._sets import set_data
+from pbsc.io._kinds import set_data
+from pbsc.io._options import TEXT_OPTIONS, Options
+
+OPTIONS = (*TEXT_OPTIONS, "header", "set_separator")
 
 
 def recognises(source: InputFile) -> bool:
@@ -27,4 +29,4 @@ def read(source: InputFile, options: Options) -> Data:
     texts = [trimmed(text) for text in texts]
     if options.kind == "set":
         return set_data(texts, ids, target, options.set_separator)
-    return Data(texts, "string", ids, target)
+    return Data(texts, "molecule" if options.kind == "molecule" else "string", ids, target)

@@ -1,5 +1,6 @@
 """NumPy's .npy and .npz files. Arrays of Python objects are pickles, and are never loaded."""
 
+import dataclasses
 import math
 import warnings
 from typing import IO, Any
@@ -8,11 +9,12 @@ import numpy as np
 from numpy.lib import format as npy
 
 from pbsc.io._data import Data
-from pbsc.io._formats._arrays import as_matrix, as_names, from_arrays
+from pbsc.io._formats._arrays._named import ARRAY_OPTIONS, as_matrix, as_names, from_arrays
 from pbsc.io._input_file import InputFile
 from pbsc.io._limits import damaged, open_zip
-from pbsc.io._matrices import matrix_data
-from pbsc.io._options import Options
+from pbsc.io._options import ROLE_OPTIONS, Options
+
+OPTIONS = ARRAY_OPTIONS
 
 
 def recognises(source: InputFile) -> bool:
@@ -26,12 +28,17 @@ def read(source: InputFile, options: Options) -> Data:
         return data
     array = read_npy(source)
     if array.ndim == 1 and array.dtype.kind in "US":
-        return Data(as_names(array), "string", format="npy")
-    if array.ndim == 1 and len(array) == options.n_training:
-        array = array[None]
-    data = matrix_data(as_matrix(array), None, None, None, options)
-    data.format = "npy"
+        data = Data(as_names(array), "molecule" if options.kind == "molecule" else "string")
+    else:
+        is_one_row = array.ndim == 1 and len(array) == options.n_training
+        data = from_arrays({"matrix": array[None] if is_one_row else array}, _for_one(options))
+    data.format, data._options = "npy", ("mirror",)
     return data
+
+
+def _for_one(options: Options) -> Options:
+    """A .npy file has no names to choose among."""
+    return dataclasses.replace(options, variable="matrix", **dict.fromkeys(ROLE_OPTIONS))
 
 
 def read_npy(source: InputFile) -> Any:

@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pbsc._advice import warn
 from pbsc._types import Indices
 from pbsc.io._columns import whole_if_possible
 from pbsc.io._data import Data
 from pbsc.io._input_file import InputFile
+from pbsc.io._messages import naming_file
 from pbsc.io._options import Options
 from pbsc.io._tables import Grid
+
+OPTIONS = ()
 
 _INDICATOR = "_graph_indicator.txt"
 
@@ -31,7 +35,8 @@ def read_tu(folder: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] | N
     """Return a folder's undirected networkx graphs, and their labels if it has any.
 
     Nodes are numbered from 0 in each graph. Nodes and edges have a "label" where the files give
-    one. An edge listed more than once, either way round, is one edge with its smallest label.
+    one, and nodes have their real values as the tuple "attributes". An edge listed more than
+    once, either way round, is one edge with its smallest label.
     """
     import networkx as nx
 
@@ -44,8 +49,11 @@ def read_tu(folder: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] | N
     local = _numbers_within_graphs(owner)
 
     node_labels = files.labels("node_labels", len(owner), "nodes")
-    nodes = zip(owner.tolist(), local.tolist(), _attributes(node_labels, len(owner)), strict=True)
-    for graph, node, attributes in nodes:
+    described = _attributes(node_labels, len(owner))
+    if (reals := _node_attributes(files, len(owner))) is not None:
+        rows = zip(described, reals.tolist(), strict=True)
+        described = [{**labels, "attributes": tuple(row)} for labels, row in rows]
+    for graph, node, attributes in zip(owner.tolist(), local.tolist(), described, strict=True):
         graphs[graph].add_node(node, **attributes)
 
     ends, edge_labels = _distinct_edges(files, owner)
@@ -80,12 +88,10 @@ class _Files:
         path = self.folder / self.name(part)
         if not path.exists() and not (path := path.with_suffix(".txt.gz")).exists():
             return None
-        try:
+        with naming_file(path.name):
             source = InputFile(path, Options())
             grid = Grid(source.text if source.content.strip() else b"", ",")
             table = grid.numbers(range(grid.width), ".") if len(grid) else np.empty((0, 1))
-        except ValueError as error:
-            raise ValueError(f"{path.name}: {error}") from None
         if whole and (table := whole_if_possible(table)).dtype.kind != "i":
             raise ValueError(f"{path.name} must hold whole numbers.")
         return table
@@ -98,11 +104,20 @@ class _Files:
             raise ValueError(f"Each line of {self.name(part)} must hold {width} number(s).")
         return table.reshape(-1, width)
 
-    def labels(self, part: str, count: int, what: str) -> NDArray[Any] | None:
-        table = self.optional(part)
+    def labels(self, part: str, count: int, what: str, whole: bool = True) -> NDArray[Any] | None:
+        table = self.optional(part, whole)
         if table is not None and len(table) != count:
             raise ValueError(f"{self.name(part)} has {len(table)} lines for {count} {what}.")
         return table
+
+
+def _node_attributes(files: _Files, n_nodes: int) -> NDArray[Any] | None:
+    """Most measures do without them, so a fault in their file does not stop the reading."""
+    try:
+        return files.labels("node_attributes", n_nodes, "nodes", whole=False)
+    except ValueError as error:
+        warn(f"The node attributes are left out. {str(error).partition('. ')[0].rstrip('.')}.")
+        return None
 
 
 def _graph_labels(files: _Files, n_graphs: int) -> NDArray[Any] | None:

@@ -11,11 +11,14 @@ import numpy as np
 
 from pbsc.io import _limits
 from pbsc.io._data import Data
-from pbsc.io._formats._arrays import from_arrays
+from pbsc.io._formats._arrays._named import ARRAY_OPTIONS, from_arrays
 from pbsc.io._input_file import InputFile
 from pbsc.io._options import Options
 
+OPTIONS = ARRAY_OPTIONS
+
 _HEADER_BYTES = 128
+_HDF5_VERSION = (b"\x00\x02IM", b"\x02\x00MI")  # early 7.3 files call themselves 7.0
 _MATRIX, _COMPRESSED = 14, 15
 _PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _CELL, _CHAR, _SPARSE, _LAST_NUMERIC = 1, 4, 5, 15
@@ -33,7 +36,7 @@ def read(source: InputFile, options: Options) -> Data:
 def read_variables(source: InputFile) -> dict[str, Any]:
     from scipy.io import loadmat
 
-    if source.head.startswith(b"MATLAB 7.3"):
+    if source.head.startswith(b"MATLAB 7.3") or source.head[124:_HEADER_BYTES] in _HDF5_VERSION:
         raise ValueError("It is a version 7.3 file, which is HDF5. Save it with save(..., '-v7').")
     if not recognises(source):
         raise ValueError("It is no MATLAB file of version 5 to 7. Save it with save(..., '-v7').")

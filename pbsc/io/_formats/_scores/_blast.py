@@ -1,0 +1,144 @@
+"""BLAST's tabular output (-outfmt 6, 7 and 10), which DIAMOND and MMseqs2 write too."""
+
+import re
+
+import numpy as np
+
+from pbsc._advice import Argument, Message, warn
+from pbsc._types import Floats
+from pbsc.io._columns import chosen, find, key
+from pbsc.io._data import Data
+from pbsc.io._input_file import InputFile, leading_lines
+from pbsc.io._kinds import Pairs
+from pbsc.io._messages import refusal
+from pbsc.io._options import GRID_OPTIONS, Options
+from pbsc.io._tables import NUMBER, Grid, looks_like_e_values, pair_columns
+
+OPTIONS = (*GRID_OPTIONS, "score_column", "halfway_bits", "mirror")
+
+# By default, a hit of this many bits has similarity 1/2. Models fitted in Python rely on it.
+HALFWAY_BITS = 100.0
+
+_QUERY = ("qseqid", "qaccver", "qacc", "queryaccver", "queryid", "queryacc", "queryseqid", "query")
+_TARGET = ("sseqid", "saccver", "sacc", "subjectaccver", "subjectid", "subjectacc", "subjectseqid",
+           "subject", "target")  # fmt: skip
+_BITS = ("bitscore", "bits")
+_STANDARD_WIDTH = 12
+_SAMPLE_ROWS = 10_000
+_UNALIGNED = re.compile(rb"\n([^\t\n]+)\t\*\t.*")  # DIAMOND's --unal 1
+
+
+def recognises(source: InputFile) -> bool:
+    if any(re.match(r"# (T?BLAST[NPX] |PSIBLAST |Fields: )", line) for line in source.sample):
+        return True
+    for line in [line for line in source.sample if not line.startswith("#")][:3]:
+        cells = [
+            cell.strip(' "') for cell in line[:2000].split(_separator(line).strip(" ") or None)
+        ]
+        if len(cells) > 2:
+            return _is_header(cells) or _is_hit(cells) or cells[1:12] == ["*", *["-1"] * 10]
+    return False
+
+
+def _separator(line: str) -> str:
+    return next((mark for mark in "\t;," if line.count(mark) >= 2), " ")
+
+
+def _is_header(cells: list[str]) -> bool:
+    return all({*map(key, cells)}.intersection(names) for names in (_QUERY, _TARGET, _BITS))
+
+
+def _is_hit(cells: list[str]) -> bool:
+    if len(cells) < _STANDARD_WIDTH or not all(map(NUMBER.fullmatch, cells[2:12])):
+        return False
+    counts = all(cell.isdigit() for cell in cells[3:10]) and "0" not in (cells[3], cells[6])
+    if NUMBER.fullmatch(cells[1]):  # with numbers as IDs, only BLAST's own notation tells
+        counts &= cells[1].isdigit() and "." in cells[2] and not cells[10].isdigit()
+    return counts and 0 < float(cells[2].replace(",", ".")) <= 100
+
+
+def read(source: InputFile, options: Options) -> Data:
+    if options.kind == "distance":
+        raise refusal("BLAST hits are similarities. Leave out ", Argument("kind", "distance"), ".")
+    text, hitless = _without_hitless(source.text)
+    header, hits = _split_header(text, options)
+    query, target = find(header, _QUERY), find(header, _TARGET)
+    if query is None or target is None:
+        query, target = 0, 1
+    column, bits = _bit_scores(header, hits, options) if len(hits) else (None, np.empty(0))
+    queries, targets = pair_columns(hits, query, target, len(header) if header else hits.width)
+    pairs = Pairs(queries, targets, options, hitless)
+    halfway = float(options.halfway_bits or HALFWAY_BITS)
+    data = pairs.data(pairs.best(bits / (bits + halfway)), 1, "blast")
+    data._settled["halfway_bits"] = halfway
+    if header is None and column not in (None, _STANDARD_WIDTH - 1):
+        data._settled |= {"format": "blast", "score_column": str(column + 1)}
+    return data
+
+
+def _without_hitless(text: bytes) -> tuple[bytes, list[str]]:
+    """Return the text without the lines that report no hit, and the queries that had none."""
+    found = re.findall(rb"# Query: *(\S+).*\n(?:# (?:Database|RID): .*\n)*# 0 hits found", text)
+    if b"\t*\t" in text:
+        found += _UNALIGNED.findall(b"\n" + text)
+        text = _UNALIGNED.sub(b"\n", b"\n" + text)[1:]
+    return text, [name.decode() for name in found]
+
+
+def _split_header(text: bytes, options: Options) -> tuple[list[str] | None, Grid]:
+    fields = set(re.findall(rb"# Fields: (.*)", text))
+    if len(fields) > 1:
+        raise ValueError("Its '# Fields:' lines differ. Run every search with the same -outfmt.")
+    commented = re.match(rb"\s*#(.*)", text)
+    text = re.sub(rb"\n(?:#|Search has CONVERGED).*", b"\n", b"\n" + text)[1:]
+    last = leading_lines(text).decode().rstrip().rpartition("\n")[2]
+    separator = options.separator or _separator(last)
+    hits = Grid(text, separator)
+    if len(hits) and hits.widths[0] == 1 and hits.width > 1:  # a title
+        hits = hits[1:]
+    if len(hits) and (options.header or _is_header(hits.row(0))):
+        return hits.row(0), hits[1:]
+    if fields:
+        return fields.pop().decode().split(", "), hits
+    names = commented[1].decode().strip().split(separator) if commented else []
+    return names if _is_header(names) else None, hits
+
+
+def _bit_scores(header: list[str] | None, hits: Grid, options: Options) -> tuple[int, Floats]:
+    column = chosen(options.score_column, "score_column", header, hits.width)
+    if column is None:
+        column = find(header, _BITS)
+    if column is None and header is None and _is_hit(hits.row(0)):
+        column = _by_values(hits[:_SAMPLE_ROWS].scan()[0])
+    if column is None:
+        raise refusal(
+            f"Line {hits.line(0)} does not have BLAST's 12 standard columns, and none is named "
+            "bitscore. Number the column of bit scores with ",
+            Argument("score_column"),
+            ", and for other scores add ",
+            Argument("format", "pairs"),
+            ".",
+        )
+    bits = hits.numbers([column], options.decimal)[:, 0]
+    if (bits < 0).any():
+        raise ValueError(f"Line {hits.line(int(bits.argmin()))} has a negative bit score.")
+    if looks_like_e_values(bits) or not bits.any():
+        raise refusal(
+            f"Column {column + 1} looks like e-values, where bit scores belong. Number their "
+            "column with ",
+            Argument("score_column"),
+            ".",
+        )
+    return column, bits
+
+
+def _by_values(values: Floats) -> int | None:
+    """The standard columns end in the e-value and the bit score. Custom ones often do not."""
+    eleventh, twelfth = (values[np.isfinite(values[:, j]), j] for j in (10, 11))
+    if eleventh.min() <= 10:  # no search keeps only hits with e-values above this
+        if len(set(eleventh)) > 2 and eleventh.min() < 1e-60 and twelfth.max() <= 100:
+            cause = "Column 12 is read as bit scores, but is too low for the e-values beside it."
+            warn(Message(cause, " Number the right column with ", Argument("score_column"), "."))
+        return 11
+    swapped = twelfth.min() < 1 or looks_like_e_values(twelfth)
+    return 10 if swapped and values.shape[1] == _STANDARD_WIDTH else None
