@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from pbsc._types import Floats
 from pbsc.datasets._generators import waveform
 
+PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 GAMMA = 0.02
 
 

@@ -19,7 +19,7 @@ from pbsc.solvers._solution import Solution
 # It takes the design, the labels, the most iterations, a start, and the most flops.
 SolveOne = Callable[[DenseDesign, Floats, int, Solution | None, float], Solution]
 
-_LEAST_FLOPS_AN_ENTRY, _LEAST_FLOPS = 100, 1e7  # of even the easiest problem, solved alone
+_CALLS = 5e7  # Python's share of a problem solved alone, in flops
 _LENIENCY = 3.0  # for the other problems' budgets, once the first has kept to its own
 _LEAST_TOL = 1e-13  # times C; splitting takes its gap as a difference of larger numbers
 
@@ -50,7 +50,7 @@ class Problems:
         return [solution for solution in self._reached if solution is not None]
 
     def _take_the_cheaper(self, solve_one: SolveOne, penalty: Penalty, tol: float) -> None:
-        least = _LEAST_FLOPS_AN_ENTRY * self.design.m * self.design.p + _LEAST_FLOPS
+        least = 6 * penalty.least_passes * self.design.m * self.design.p + _CALLS
         while self.unsolved:
             first, n = self.unsolved[0], len(self.unsolved)
             budget = splitting_flops(self.design, penalty, n) / n

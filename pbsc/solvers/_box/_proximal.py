@@ -24,7 +24,8 @@ from pbsc.solvers._box._sketch import Sketch
 from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 
-_EXACT_FIT = 1e-5
+_EXACT_FIT = 1e-5  # a loss this low may well be 0 at the optimum
+_NEARLY_ALL = 0.97
 _FLOPS_BETWEEN_CHECKS = 1e10  # about a third of a second
 _LEAST_SIGMA = 1e-13  # relative to |A|^2; below it float32 products are noise
 
@@ -85,6 +86,8 @@ def _take_steps(problem: BoxProblem, max_iter: int, budget: float) -> tuple[Indi
         finish = min(interior_point_flops(design, len(doubtful)), budget)
         if steps.flops > finish or (to_go > finish and steps.flops > 0.5 * finish):
             break
+        if _is_hopeless(problem, steps, sketch, budget):
+            break
         n_more = min(sketch.rank, _useful_rank(design) - sketch.rank)
         growth = n_more * design.m * (3 * design.p + 16 * sketch.rank)
         if n_more > 0 and to_go > 3 * growth and steps.flops - flops_at_growth > 0.1 * growth:
@@ -95,6 +98,15 @@ def _take_steps(problem: BoxProblem, max_iter: int, budget: float) -> tuple[Indi
         else:
             n_steps = min(n_steps + n_steps // 2, 40)
     return doubtful, steps.flops
+
+
+def _is_hopeless(problem: BoxProblem, steps: BoxSteps, sketch: Sketch, budget: float) -> bool:
+    """While hardly a weight has reached its bound, the gap foretells the work still to do."""
+    if np.mean(np.abs(problem.u) < problem.bound) < _NEARLY_ALL:
+        return False
+    spent = steps.flops + 3.5 * sketch.rank * problem.design.m * problem.design.p
+    # Most of it goes on reaching the bounds, so a looser `tol` saves little.
+    return spent * ((steps.gap_estimate / math.sqrt(1e-6 * problem.tol)) ** 0.17 - 1) > budget
 
 
 def _verify(problem: BoxProblem, steps: BoxSteps, sketch: Sketch) -> None:

@@ -25,6 +25,7 @@ from pbsc.solvers._solution import Solution
 _FIRST_SAMPLE = 64
 _STAGE_RATIO = 10.0  # between one C of the continuation and the next
 _STAGE_TOL = 1e-2
+_NEWTON_STEPS = 5  # solves as dear as the one that ran out of patience, which usually follow it
 
 
 def solve_by_dual_newton(
@@ -110,6 +111,9 @@ class _DualNewton:
             patience = 12 + building_flops(design, 2 * n_columns) / self._step_flops
             most = 50 if last_resort else int(patience)
             if self._iterate(x, remainder, mass, ridge, wanted_error, most) or last_resort:
+                return x
+            if self._flops_left < _NEWTON_STEPS * most * self._step_flops:
+                self._flops_left = 0
                 return x
             design.cache["sample"], self._inverse = 2 * n_columns, None
 

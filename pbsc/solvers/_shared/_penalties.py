@@ -22,6 +22,7 @@ class Penalty(ABC):
     balance: float  # at the best shift, about |gradient of h| / (shift |u|)
     latitude: float  # the factor by which a shift may miss the best at no cost
     usual_steps: float
+    least_passes: float  # over A, in which the easiest problem is solved on its own
 
     @abstractmethod
     def nearest(self, S: Floats, shift: float, gradients: Floats) -> Floats:
@@ -43,7 +44,7 @@ class Penalty(ABC):
 class Box(Penalty):
     """PBSC-A: h is 0 where every |u_i| <= 1 / (p q), and infinite elsewhere."""
 
-    balance, latitude, usual_steps = 2.0, 3.0, 50.0
+    balance, latitude, usual_steps, least_passes = 2.0, 3.0, 50.0, 50.0
 
     def __init__(self, p: int, q: float) -> None:
         self.q, self.C, self.bound = q, 1.0, 1 / (p * q)
@@ -68,12 +69,12 @@ class Box(Penalty):
 class Entropy(Penalty):
     """PBSC-N: h is KL / (2 C). For small weights that is a ridge, and one step solves it."""
 
-    balance, latitude = 1.0, 1.0
+    balance, latitude, least_passes = 1.0, 1.0, 16.0
 
     def __init__(self, p: int, q: float, C: float) -> None:
         self.q, self.C, self._to_scores = q, C, 2 * C / q
         self.first_shift = p * q**2 / (2 * min(C, 30.0))
-        self.usual_steps = float(np.clip(12 * C**0.3, 4, 80))
+        self.usual_steps = float(np.clip(12 * C**0.3, 4, 400))
 
     def nearest(self, S: Floats, shift: float, gradients: Floats) -> Floats:
         stiffness = self.q / (self._to_scores * shift)

@@ -11,7 +11,7 @@ from pbsc.solvers._shared._penalties import Penalty
 
 BATCH = 40  # problems that step together; more would leave cores idle, and gain little
 _SINGLE = 0.33
-_CALLS_A_STEP = 2.5e6  # Python's share
+_CALLS_A_STEP = 4e6  # Python's share
 
 
 def factor_flops(p: int) -> float:
@@ -29,7 +29,7 @@ def splitting_flops(design: DenseDesign, penalty: Penalty, n_problems: int) -> f
     m, p = design.m, design.p
     if 2 * design.matrix.K.nbytes + 16 * p**2 > memory_limit():
         return math.inf
-    flops = (penalty.usual_steps + 8 + penalty.usual_steps / 4) * step_flops(p, n_problems)
+    flops = (1.25 * penalty.usual_steps + 8) * step_flops(p, n_problems)  # with the proofs
     if "inverse" not in design.cache:
-        flops += m * p * (_SINGLE * p + 250) + factor_flops(p) + 10 * _CALLS_A_STEP
+        flops += m * p * (_SINGLE * p + 400) + factor_flops(p) + 10 * _CALLS_A_STEP
     return flops
