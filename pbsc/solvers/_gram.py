@@ -10,7 +10,9 @@ from pbsc.solvers._dense import DenseDesign, Matrix
 _SUM_ROUNDING = 1e-15  # in one entry of a Gram matrix; the entries' errors add up like noise
 
 
-def design_from_sums(gram: Floats, moments: Floats) -> tuple[DenseDesign, Floats]:
+def design_from_sums(
+    gram: Floats, moments: Floats, n_jobs: int | None = None
+) -> tuple[DenseDesign, Floats]:
     """Return a design of p + 1 rows, and its targets, with the loss of the rows that were summed.
 
     `gram` is the mean of a a^T (its upper triangle, which is overwritten), and each row of
@@ -18,7 +20,9 @@ def design_from_sums(gram: Floats, moments: Floats) -> tuple[DenseDesign, Floats
     is |t - L^T u|^2 plus a constant, which the last row carries.
     """
     system = ShiftedGram(np.asfortranarray(gram))
-    system.factor(np.where(system.diagonal > 0, 0, 1e-300))  # a column of zeros needs a pivot
+    system.factor(
+        np.where(system.diagonal > 0, 0, 1e-300), n_jobs
+    )  # a column of zeros needs a pivot
     lower = system.lower_factor
     targets = solve_triangular(lower, moments.T, lower=True).T
     constant = np.sqrt(np.maximum(1 - (targets**2).sum(axis=1), 0))

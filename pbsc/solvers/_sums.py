@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg.lapack import dtrtri
 
 from pbsc._types import Floats
+from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._design import Design
 from pbsc.solvers._solution import Solution
 
@@ -18,8 +19,8 @@ def rounding_gap(design: Design, solution: Solution) -> float:
     """Return what to add to the solution's gap. It is 0 for a design that holds the rows."""
     if design.gram_error == 0:
         return 0.0
-    K, lead, error = design.matrix.K, design.matrix.lead, solution.C * design.gram_error
-    diagonal = np.concatenate([[lead @ lead], np.einsum("ij,ij->j", K, K)]) / design.m
+    assert isinstance(design, DenseDesign)
+    error, diagonal = solution.C * design.gram_error, _diagonal(design)
     rates = error * diagonal / solution.q**2
 
     # Faint similarities need a tiny q, but the intercept only has to offset the other columns.
@@ -29,11 +30,26 @@ def rounding_gap(design: Design, solution: Solution) -> float:
     gap = min(_from_limits(solution, rates), apart)
 
     if gap > NEGLIGIBLE_ROUNDING * solution.C:  # if A is well conditioned, A u bounds all of u
-        upper = np.column_stack([lead, K])[:-1] / np.sqrt(design.m * diagonal)
-        with np.errstate(all="ignore"):
-            inverse_trace = np.square(dtrtri(upper.T, lower=1, overwrite_c=1)[0]).sum()
-        gap = np.fmin(gap, 8 * error * inverse_trace)
+        gap = np.fmin(gap, 8 * error * _inverse_trace(design))
     return float(gap)
+
+
+def _diagonal(design: DenseDesign) -> Floats:
+    if "diagonal of sums" not in design.cache:
+        K, lead = design.matrix.K, design.matrix.lead
+        design.cache["diagonal of sums"] = np.append(lead @ lead, np.einsum("ij,ij->j", K, K))
+    return design.cache["diagonal of sums"] / design.m
+
+
+def _inverse_trace(design: DenseDesign) -> float:
+    """Return the trace of the inverse of the Gram matrix, scaled to a diagonal of ones."""
+    if "inverse trace" not in design.cache:
+        upper = np.column_stack([design.matrix.lead, design.matrix.K])[:-1]
+        upper /= np.sqrt(design.m * _diagonal(design))
+        with np.errstate(all="ignore"):
+            inverse = dtrtri(upper.T, lower=1, overwrite_c=1)[0]
+            design.cache["inverse trace"] = np.einsum("ij,ij", inverse, inverse)
+    return float(design.cache["inverse trace"])
 
 
 def _from_limits(solution: Solution, rates: Floats) -> float:

@@ -9,14 +9,14 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from pbsc._advice import Argument, Learner, Message, warn
-from pbsc._inputs import Source
-from pbsc._learning import Task, Tuned, vote_probabilities
+from pbsc._inputs import Source, TrainingData
+from pbsc._learning import Selection, Task, Tuned, vote_probabilities
 from pbsc._learning._sample import sample_rows
 from pbsc._parallel import thread_map
 from pbsc._settings import positive_values, require_choice, require_positive
 from pbsc._types import Floats
 from pbsc.estimators._pbsc._grids import Setting
-from pbsc.estimators._pbsc._large import SELECTIONS, large_training
+from pbsc.estimators._pbsc._large import SELECTIONS, FitPlan
 from pbsc.estimators._pbsc._training import Batch, MatrixTraining, Training, stacked
 from pbsc.estimators._pbsc._tuning import TunedVote, Tuner, Wishes
 from pbsc.estimators._pbsc._wild_entries import usual_magnitude
@@ -105,11 +105,21 @@ class PBSCClassifier(VoteClassifier):
             return Message("To let only some items vote, pass ", Argument("prototypes", 1000), ".")
         return Message("Fewer prototypes would be quicker.")
 
+    def _plan(self) -> FitPlan:
+        choices = self.prototypes, self.prototype_selection, self.multiclass, self.solver
+        return FitPlan(*choices, self.random_state, self.n_jobs)
+
+    def _select(self, data: TrainingData, task: Task) -> Selection:
+        selection = super()._select(data, task)
+        self._plan().announce(selection.sources[0], task)
+        return selection
+
+    def _loads_whole(self, source: Source) -> bool:
+        return self._plan().loads_whole(source)
+
     def _load(self, source: Source, task: Task, client: Any = None) -> Training:
-        choices = self.multiclass, self.prototypes, self.prototype_selection, self.solver
-        large = large_training(source, task, *choices, self.random_state, client, self.n_jobs)
-        if large is not None:
-            return large
+        if not self._loads_whole(source):
+            return self._plan().training(source, task, client)
         K = source.whole(client)
         sample = partial(sample_rows, ids=source.row_ids, random_state=self.random_state)
         return MatrixTraining(K, task, self.multiclass, usual_magnitude(K, source), sample)

@@ -76,7 +76,7 @@ def _descend(
 
 
 def _floors(design: SparseDesign, targets: Floats, residuals: Floats, bound: float) -> Floats:
-    """Return lower bounds on the optima, from the best multiple of each residual as a dual point."""
+    """Return lower bounds on the optima. The dual point is the residual's best multiple."""
     pulls = np.abs(design.transposed_times(residuals)).sum(axis=1)
     linear = np.maximum(row_dots(residuals, targets) - bound * pulls, 0)
     return linear**2 / np.maximum(row_dots(residuals, residuals), 1e-300)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
-    from pbsc.estimators._pbsc._large._choice import large_training
+    from pbsc.estimators._pbsc._large._choice import FitPlan
     from pbsc.estimators._pbsc._large._prototypes import SELECTIONS
 
 __getattr__ = import_on_use(__name__)

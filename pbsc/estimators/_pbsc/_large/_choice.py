@@ -1,30 +1,102 @@
-"""Choosing how to fit data whose whole matrix is not wanted, or is too large."""
+"""Choosing among the whole matrix, its sparse entries and prototypes, and saying what it costs."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from sklearn.utils import check_random_state
 
+from pbsc._advice import Argument, Message, warn
 from pbsc._inputs import Source
 from pbsc._learning import Task
+from pbsc._progress import expect
+from pbsc._resources import fits_in_memory, in_size
 from pbsc.estimators._pbsc._large._prototypes import SELECTIONS
-from pbsc.estimators._pbsc._large._streaming import StreamedTraining
+from pbsc.estimators._pbsc._large._sparse_training import SparseTraining
+from pbsc.estimators._pbsc._large._streaming import StreamedTraining, streaming_bytes
 from pbsc.estimators._pbsc._training import Training
 
+_MOST_SMALL_CELLS = 2500**2  # up to here a sparse matrix is made dense, for the exact tuning
+_MOST_SPARSE_SHARE = 0.1
+_PAIRS = 2e8  # the budget of "auto": items times prototypes
+_LEAST_AUTO, _MOST_AUTO = 1000, 4000
+_FLOPS_A_SECOND = 5e10
+_SPARSE_WORK_A_SECOND = 4e6  # entries times classes, over all the iterations of a usual fit
 
-def large_training(
-    source: Source,
-    task: Task,
-    multiclass: str,
-    prototypes: Any,
-    selection: str,
-    solver: str,
-    random_state: Any,
-    client: Any,
-    n_jobs: int | None,
-) -> Training | None:
-    """Return the training that suits this source, or None if its whole matrix does."""
-    if prototypes is None:
-        return None
-    random = check_random_state(random_state)
-    chosen = SELECTIONS[selection](source, task, prototypes, random)
-    return StreamedTraining(source, task, multiclass, chosen, random, client, n_jobs)
+
+@dataclass(frozen=True)
+class FitPlan:
+    """An estimator's arguments, as far as they decide how the similarities are held."""
+
+    prototypes: int | str | None
+    selection: str
+    multiclass: str
+    solver: str
+    random_state: Any
+    n_jobs: int | None
+
+    def loads_whole(self, source: Source) -> bool:
+        return not self._stays_sparse(source) and not self._has_prototypes(source)
+
+    def training(self, source: Source, task: Task, client: Any) -> Training:
+        """Return the training of a source that is not loaded whole."""
+        if self._stays_sparse(source):
+            return SparseTraining(source.sparse(), task, self.multiclass, self.n_jobs)
+        random = check_random_state(self.random_state)
+        chosen = SELECTIONS[self.selection](source, task, self._count(source, task), random)
+        return StreamedTraining(source, task, self.multiclass, chosen, random, client, self.n_jobs)
+
+    def announce(self, source: Source, task: Task) -> None:
+        """Say what "auto" chose, and whether the fit will take many minutes."""
+        n_rows, n_columns = source.shape
+        if self._stays_sparse(source):
+            work = (source.n_entries + 5 * n_rows) * task.n_classes
+            way_out = Message("Raising ", Argument("tol"), " or ", Argument("n_jobs"), " helps.")
+            expect(work / _SPARSE_WORK_A_SECOND, way_out)
+        elif self.loads_whole(source) and fits_in_memory(source.whole_bytes):
+            way_out = Message(
+                f"With every item voting it needs about {in_size(source.whole_bytes)}. Passing ",
+                Argument("prototypes", min(budgeted_count(source, task), n_columns // 5)),
+                " is far quicker, at some cost in accuracy.",
+            )
+            expect(1.5 * n_rows * n_columns * min(source.shape) / _FLOPS_A_SECOND, way_out)
+        elif self._has_prototypes(source):
+            n = self._count(source, task)
+            if self.prototypes == "auto":
+                warn(_chosen(source, n))
+            expect(n * n * (n_rows + 8 * n) / _FLOPS_A_SECOND, "Fewer prototypes would be quicker.")
+
+    def _stays_sparse(self, source: Source) -> bool:
+        # The paper's descents read dense columns.
+        if not source.is_sparse or self.solver != "auto" or self.prototypes not in (None, "auto"):
+            return False
+        n_cells = source.shape[0] * source.shape[1]
+        if not fits_in_memory(source.whole_bytes):
+            return True
+        return n_cells > _MOST_SMALL_CELLS and source.n_entries <= _MOST_SPARSE_SHARE * n_cells
+
+    def _has_prototypes(self, source: Source) -> bool:
+        if self.prototypes == "auto":
+            return not fits_in_memory(source.whole_bytes)
+        return self.prototypes is not None
+
+    def _count(self, source: Source, task: Task) -> int:
+        n = budgeted_count(source, task) if self.prototypes == "auto" else self.prototypes
+        return min(int(n or 0), source.shape[1])
+
+
+def budgeted_count(source: Source, task: Task) -> int:
+    """Return as many prototypes as the budget of pairs allows, and half of the memory."""
+    n = int(min(max(round(_PAIRS / source.shape[0], -2), _LEAST_AUTO), _MOST_AUTO))
+    while n > 100 and not fits_in_memory(2 * streaming_bytes(task, n, len(task.folds))):
+        n -= 100
+    return n
+
+
+def _chosen(source: Source, n: int) -> Message:
+    return Message(
+        f"The whole {source.shape[0]:,} x {source.shape[1]:,} matrix would need about "
+        f"{in_size(source.whole_bytes)}, so {n:,} prototypes vote. All items are still fitted. "
+        "More are slower and usually more accurate: choose with ",
+        Argument("prototypes", n),
+        ".",
+    )

@@ -8,11 +8,14 @@ from numpy.random import RandomState
 from pbsc._advice import Argument, Message
 from pbsc._inputs import Source, id_order, row_blocks
 from pbsc._kernels.cholesky import add_gram, restore_lower
-from pbsc._learning import Task
+from pbsc._learning import Task, held_out
 from pbsc._parallel import checkpoint
+from pbsc._progress import stage
 from pbsc._resources import require_memory
 from pbsc._types import Floats, Indices
 
+_EVEN_SHARE = 0.75  # of the prototypes are shared evenly: a class with few is seldom predicted
+_UNSEEN_SHARE = 0.25
 _LEAST_POOL = 3000
 _RIDGE = 1e-3  # relative to a column's variance; without it, near-copies of chosen columns win
 
@@ -33,7 +36,10 @@ def choose_at_random(source: Source, task: Task, n: int, random: RandomState) ->
 def choose_greedily(source: Source, task: Task, n: int, random: RandomState) -> Prototypes:
     """Forward selection on a subsample, which leaves half the rows or more for honest scores."""
     pool = max(2 * n, _LEAST_POOL)
-    rows = draw_by_class(source, task, min(pool, source.shape[0] // 2), random)
+    rows = _shuffled_rows(source, random)
+    if task.groups is not None:  # some groups must stay wholly unseen, to be scored
+        rows = rows[~held_out(len(rows), _UNSEEN_SHARE, random, task.bundles)[rows]]
+    rows = _draw_by_class(rows, task, min(pool, source.shape[0] // 2), 1)
     own_columns = source.square and len(rows) > n
     candidates = rows if own_columns else _draw_columns(source, task, pool, random)
     if len(candidates) <= n:
@@ -43,27 +49,33 @@ def choose_greedily(source: Source, task: Task, n: int, random: RandomState) -> 
         f"Choosing {n:,} prototypes greedily",
         Message("Use fewer, or pass ", Argument("prototype_selection", "random"), "."),
     )
-    block = source.against(candidates)(source.row_inputs(rows, candidates))
-    indicators = task.y[rows, None] == np.arange(task.n_classes)
-    chosen = np.sort(_forward_selection(block, indicators.astype(float), task.weights[rows], n))
+    with stage(f"Choosing {n:,} prototypes"):
+        block = source.against(candidates)(source.row_inputs(rows, candidates))
+        indicators = (task.y[rows, None] == np.arange(task.n_classes)).astype(float)
+        chosen = np.sort(_forward_selection(block, indicators, task.weights[rows], n))
     return Prototypes(candidates[chosen], rows, block[:, chosen])
 
 
 SELECTIONS = {"random": choose_at_random, "greedy": choose_greedily}
 
 
-def draw_by_class(source: Source, task: Task, n: int, random: RandomState) -> Indices:
-    """Draw rows so that each class has its share, and at least one where n allows."""
-    rows = random.permutation(id_order(source.row_ids, source.shape[0]))
-    sizes = np.bincount(task.y)
+def _draw_by_class(rows: Indices, task: Task, n: int, least: int) -> Indices:
+    """Take n of these shuffled rows: `least` of each class first, then each class in proportion."""
     rows = rows[np.argsort(task.y[rows], kind="stable")]
-    place_in_class = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return np.sort(rows[np.argsort(place_in_class / sizes[task.y[rows]], kind="stable")[:n]])
+    sizes = np.bincount(task.y[rows])
+    places = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    turns = np.where(places < least, places - least, places / sizes[task.y[rows]])
+    return np.sort(rows[np.argsort(turns, kind="stable")[:n]])
+
+
+def _shuffled_rows(source: Source, random: RandomState) -> Indices:
+    return random.permutation(id_order(source.row_ids, source.shape[0]))
 
 
 def _draw_columns(source: Source, task: Task, n: int, random: RandomState) -> Indices:
     if source.square:
-        return draw_by_class(source, task, n, random)
+        least = int(_EVEN_SHARE * n / task.n_classes)
+        return _draw_by_class(_shuffled_rows(source, random), task, n, least)
     columns = id_order(getattr(source, "column_ids", None), source.shape[1])
     return np.sort(random.permutation(columns)[:n])
 

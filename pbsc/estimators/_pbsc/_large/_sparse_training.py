@@ -1,0 +1,92 @@
+"""Fitting on a sparse matrix, where every item votes and only the entries are held."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from pbsc._advice import Argument, Message
+from pbsc._learning import (
+    STRENGTHS,
+    ClosedForm,
+    Task,
+    fewer_classes,
+    problem_groups,
+    sparse_closed_form,
+    sparse_folds,
+)
+from pbsc._resources import require_memory
+from pbsc._types import Floats, Indices
+from pbsc.estimators._pbsc._training import Batch, Training
+from pbsc.solvers import SparseDesign
+
+_BYTES_AN_ENTRY = 150  # the designs of a few folds, each by rows and by columns, and their blocks
+_BYTES_A_WEIGHT = 80  # labels, solutions, posteriors and the model's own copy
+
+
+class SparseTraining(Training):
+    """Tuning solves a few folds by iteration, with many classes merged into a few."""
+
+    def __init__(
+        self, K: sparse.csr_array, task: Task, multiclass: str, n_jobs: int | None
+    ) -> None:
+        self.K, self.task, self.n_jobs = K, task, n_jobs
+        self._require_memory(multiclass)
+        self.groups = problem_groups(task.y, task.n_classes, multiclass)
+        self.voters = np.arange(K.shape[1])
+        self.magnitude = float(np.abs(K.data).max(initial=0)) or 1.0
+
+    def _require_memory(self, multiclass: str) -> None:
+        n, pairs = self.task.n_classes, multiclass == "ovo"
+        n_problems = n * (n - 1) // 2 if pairs or n == 2 else n
+        require_memory(
+            _BYTES_AN_ENTRY * self.K.nnz + _BYTES_A_WEIGHT * n_problems * max(self.K.shape),
+            f"A weight for each of {self.K.shape[1]:,} voters in {n_problems:,} two-class problems",
+            Message("Pass ", Argument("multiclass", "ovr"), ".")
+            if pairs
+            else "Merge some classes, or fit on fewer items.",
+        )
+
+    @property
+    def n_folds(self) -> int:
+        return sparse_folds(self.K, self.task)
+
+    def stand_in(self) -> Training:
+        return self._merged or self
+
+    @cached_property
+    def _merged(self) -> "SparseTraining | None":
+        task = fewer_classes(self.task)
+        if task is self.task or len(self.groups) > 1:
+            return None
+        return SparseTraining(self.K, task, "ovr", self.n_jobs)
+
+    def closed_form(self, strengths: Sequence[float]) -> ClosedForm:
+        if self._merged is not None:
+            strengths = [self._merged.closed_form(strengths).strength]
+        return sparse_closed_form(self.K, self.task, None, strengths, self.n_jobs)
+
+    def pilot(self, thorough: bool) -> ClosedForm:
+        return (self._merged or self).closed_form(STRENGTHS)
+
+    def batches(self, fold: int | None) -> list[Batch]:
+        trains, batches = self.trains(fold), []
+        for group in self.groups:
+            weights, targets = np.zeros_like(trains), group.signs
+            weights[group.rows] = trains[group.rows] * self.task.weights[group.rows]
+            if not weights.any():  # a pair of classes with no weight abstains
+                weights[group.rows], targets = 1, np.zeros_like(targets)
+            # A held-out item must not vote, or it would see itself.
+            voters = group.rows[trains[group.rows] > 0] if self.task.square else self.voters
+            batches.append(Batch(SparseDesign(self.K, weights, voters), targets, voters))
+        return batches
+
+    def scored_rows(self, fold: int) -> Indices:
+        return self.task.folds[fold][1]
+
+    def similarities(self, rows: Indices) -> Floats:
+        return self.K[rows].toarray()
+
+    def votes(self, fold: int, weights: Floats) -> Floats:
+        return self.K[self.scored_rows(fold)] @ weights[:, 1:].T + weights[:, 0]
