@@ -100,6 +100,48 @@ def test_random_prototypes_follow_the_classes_and_miss_none():
     assert np.bincount(y[PBSCA(prototypes=13).fit(K, y).support_]).tolist() == [9, 3, 1]
 
 
+def test_rare_classes_get_a_minimum_of_prototypes():
+    K, _ = blobs(300)
+    y = np.repeat([0, 1, 2, 3], [240, 45, 12, 3])
+    assert np.bincount(y[PBSCN(prototypes=40).fit(K, y).support_]).tolist() == [23, 7, 7, 3]
+
+
+@pytest.mark.parametrize("similarity", ["precomputed", "features"])
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_tuning_from_the_sums_scores_what_pbsc_n_does_on_the_same_folds(similarity, n_classes):
+    K, y = blobs(160, n_classes)
+    weights = np.random.default_rng(0).uniform(0, 2, 160)
+    options = {"C": 0.01, "prototypes": 30, "cv": StratifiedKFold(3)}
+    tuned = PBSCN(similarity, **options).fit(K, y, weights)
+    qs = [q for q in tuned.cv_results_["q"] if tuned.q_ / 4 < q < tuned.q_ * 4]
+    refits = PBSCN(similarity, q=qs, **options).fit(K, y, weights)
+    losses = dict(zip(tuned.cv_results_["q"], tuned.cv_results_["loss"], strict=True))
+    assert len(qs) > 2
+    np.testing.assert_allclose([losses[q] for q in qs], refits.cv_results_["loss"], atol=0.003)
+    np.testing.assert_allclose(tuned.predict_proba(K), refits.predict_proba(K), atol=0.02)
+
+
+@pytest.mark.parametrize("learner", [PBSCA, PBSCN])
+@pytest.mark.parametrize("selection", ["random", "greedy"])
+def test_tuning_holds_groups_out_together(learner, selection):
+    groups = np.arange(600) // 10
+    y = np.random.default_rng(0).integers(0, 2, 60)[groups]  # only its own group tells an item's
+    K = 0.8 * (groups[:, None] == groups) + 0.2 * np.eye(600)
+    model = learner(prototypes=150, prototype_selection=selection)
+    assert min(model.fit(K, y).cv_results_["error"]) < 0.2
+    assert min(model.fit(K, y, groups=groups).cv_results_["error"]) > 0.3
+
+
+def test_many_rows_are_scored_in_one_fold(monkeypatch):
+    monkeypatch.setattr(_streaming, "_MOST_SCORED_ROWS", 100)
+    K, y = blobs(700, 3)
+    model = PBSCN(prototypes=20).fit(K[:600, :600], y[:600])
+    fixed = PBSCN(q=model.q_, C=model.C_, prototypes=20, cv=5).fit(K[:600, :600], y[:600])
+    test = K[600:, :600]
+    np.testing.assert_allclose(model.predict_proba(test), fixed.predict_proba(test), atol=0.2)
+    np.testing.assert_allclose(model.objective_, fixed.objective_, rtol=1e-5)
+
+
 def test_greedy_selection_finds_the_columns_that_matter():
     X = np.random.default_rng(0).uniform(-1, 1, (300, 60))
     model = PBSCA("features", prototypes=2, prototype_selection="greedy")
