@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from pbsc._learning._regressor import SimilarityRegressor
     from pbsc._learning._sample import sample_rows
     from pbsc._learning._selection import POWERS, Selection, select
-    from pbsc._learning._sparse_ridge import fewer_classes, folds_holding, sparse_closed_form
+    from pbsc._learning._sparse_ridge import fewer_classes, sparse_closed_form, sparse_folds
     from pbsc._learning._task import Task, make_task
 
 __getattr__ = import_on_use(__name__)

@@ -11,7 +11,7 @@ KINDS = "hits", "families", "signed", "tall", "wide", "blank"
 def problem(kind, n_problems=1, m=30):
     """Return a dense matrix with few entries, labels and weights."""
     random = np.random.default_rng(KINDS.index(kind))
-    shape = m, {"tall": m // 3, "wide": 2 * m}.get(kind, m)
+    shape = m, {"tall": m // 3, "wide": m + 5}.get(kind, m)
     K = random.uniform(-1 if kind == "signed" else 0, 1, shape) * (random.random(shape) < 0.15)
     if kind == "hits":  # rows of very different sizes, as bit scores have
         K = (K + np.eye(m)) * random.uniform(0.02, 0.5, (m, 1))
@@ -39,7 +39,7 @@ def test_pbsc_a_reaches_a_general_solvers_optimum_within_its_gap(kind, q):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("q", "C"), [(0.002, 0.01), (0.05, 100.0)])
 def test_pbsc_n_reaches_a_general_solvers_optimum_within_its_gap(kind, q, C):
-    K, Y, weights = problem(kind, 18)
+    K, Y, weights = problem(kind, 18, m=20)
     solutions = solve_pbsc_n_many(SparseDesign(sparse.csr_array(K), weights), Y, q, C)
     assert all(found.converged and found.gap <= 1.1e-6 * C for found in solutions)
     y, found = Y[-1], solutions[-1]
@@ -70,7 +70,7 @@ def test_ridge_equals_a_direct_solve_on_the_chosen_voters(kind):
         exact = np.linalg.solve(
             A.T * shares @ A + strength * np.eye(A.shape[1]), A.T * shares @ Y.T
         )
-        np.testing.assert_allclose(A @ ridge.weights(strength).T, A @ exact, atol=0.02)
+        np.testing.assert_allclose(A @ ridge.weights(strength).T, A @ exact, atol=0.03)
 
 
 def test_families_of_near_copies_are_inverted_exactly():

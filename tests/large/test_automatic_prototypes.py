@@ -12,6 +12,7 @@ def vectors():
 
 
 @pytest.mark.parametrize("learner", [PBSCA, PBSCN])
+@pytest.mark.filterwarnings("error")
 def test_auto_changes_nothing_that_fits(learner, vectors):
     X, y = (part[:100] for part in vectors)
     plain, auto = (learner("rbf", prototypes=n).fit(X, y) for n in (None, "auto"))
@@ -34,12 +35,12 @@ def test_auto_fits_what_is_refused_and_says_what_it_chose(monkeypatch, vectors):
 @pytest.mark.parametrize(
     ("prototypes", "way_out"), [(None, r"needs about \d+ MiB.*prototypes=600"), (500, "Fewer")]
 )
+@pytest.mark.filterwarnings("error")
 def test_a_long_fit_says_so_before_any_pair_is_computed(monkeypatch, prototypes, way_out):
     monkeypatch.setattr(_choice, "_FLOPS_A_SECOND", 1e6)
 
     def never_called(item, other):
         raise AssertionError
 
-    # The test suite turns warnings into errors, which ends the fit there.
     with pytest.raises(UserWarning, match=f"This will take about.*{way_out}"):
         PBSCA(never_called, prototypes=prototypes).fit(list(range(3000)), np.arange(3000) % 2)
