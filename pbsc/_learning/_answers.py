@@ -23,6 +23,8 @@ class Answers:
     std: Floats | None = None
     familiarity: Floats | None = None
     sets: NDArray[np.bool_] | None = None
+    is_refused: NDArray[np.bool_] | None = None  # whether it is less familiar than was asked for
+    strangers: tuple[int, float] | None = None  # see `KnownItems.surplus`
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:

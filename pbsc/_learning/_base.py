@@ -199,7 +199,9 @@ class SimilarityEstimator(BaseEstimator, ABC):
             blocks = self._test_blocks(X, self._DECIDES_ON_SPARSE)
             return np.concatenate([function(block) for block in blocks])
 
-    def _answers(self, X: Any, *, alpha: float | None = None) -> Answers:
+    def _answers(
+        self, X: Any, *, alpha: float | None = None, min_familiarity: float | None = None
+    ) -> Answers:
         """Return all that the model can say of X, with prediction sets if `alpha` is given."""
         with single_threaded_blas():
             blocks = self._test_blocks(X, self._DECIDES_ON_SPARSE)

@@ -1,6 +1,6 @@
 """The base of the classifiers: classes, probabilities, prediction sets and familiarity."""
 
-import numbers
+import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from pbsc._advice import Argument, Message, Phrase, warn
+from pbsc._advice import Message, Phrase, warn
 from pbsc._inputs import (
     Reference,
     Source,
@@ -82,7 +82,7 @@ class SimilarityClassifier(ClassifierMixin, SimilarityEstimator):
             kept = kept[np.linspace(0, len(kept) - 1, min(len(kept), _MOST_KNOWN)).astype(np.intp)]
             nearest = self._held_out_nearest(source, loaded, task, rows[kept])
             self._known_ = KnownItems.from_tuning(
-                signs_of_familiarity(nearest, margins[kept]),
+                signs_of_familiarity(nearest, margins[kept], self._slope()),
                 self._conformities(margins[kept], y[kept]),
             )
 
@@ -142,7 +142,7 @@ class SimilarityClassifier(ClassifierMixin, SimilarityEstimator):
         array of bool, of shape (items, classes)
             The columns are those of `classes_`.
         """
-        self._check_alpha(alpha)
+        self._known_items().check_alpha(alpha)
         return self._classify(lambda K: self._sets(K, alpha), X)
 
     def familiarity(self, X: Any) -> Floats:
@@ -196,10 +196,22 @@ class SimilarityClassifier(ClassifierMixin, SimilarityEstimator):
             )
         return found
 
-    def _answers(self, X: Any, *, alpha: float | None = None) -> Answers:
+    def _answers(
+        self, X: Any, *, alpha: float | None = None, min_familiarity: float | None = None
+    ) -> Answers:
         if alpha is not None:
-            self._check_alpha(alpha)
-        return super()._answers(X, alpha=alpha)
+            self._known_items().check_alpha(alpha)
+        if min_familiarity is not None:
+            self._known_items().check_floor(min_familiarity)
+        found = super()._answers(X, alpha=alpha)
+        if found.familiarity is None:
+            return found
+        floor = min_familiarity or 0
+        return dataclasses.replace(
+            found,
+            strangers=self._known_.surplus(found.familiarity),
+            is_refused=(found.familiarity < floor) | (found.is_blank & (floor > 0)),
+        )
 
     def _answer_block(self, K: Any, alpha: float | None) -> Answers:
         scores, known = self._decide(K), getattr(self, "_known_", None)
@@ -213,10 +225,13 @@ class SimilarityClassifier(ClassifierMixin, SimilarityEstimator):
         )
 
     def _signs(self, K: Any) -> Floats:
-        return signs_of_familiarity(largest_similarities(K), self._margins(K))
+        return signs_of_familiarity(largest_similarities(K), self._margins(K), self._slope())
+
+    def _slope(self) -> float:
+        return getattr(self, "platt_slope_", 1.0)
 
     def _log_probabilities(self, margins: Floats) -> Floats:
-        return log_probabilities(self._adjusted(margins), getattr(self, "platt_slope_", 1.0))
+        return log_probabilities(self._adjusted(margins), self._slope())
 
     def _conformities(self, margins: Floats, codes: Indices) -> Floats:
         """A class that the model does not know is in no set, and so conforms least."""
@@ -240,21 +255,6 @@ class SimilarityClassifier(ClassifierMixin, SimilarityEstimator):
                 )
             )
         return self._known_
-
-    def _check_alpha(self, alpha: Any) -> None:
-        given = Phrase(str(Argument("alpha", alpha)), f"--sets {alpha}")
-        if not isinstance(alpha, numbers.Real) or not 0 < float(alpha) < 1:
-            raise ValueError(
-                Message(given, " is not valid. Use a share between 0 and 1, like 0.1.")
-            )
-        if float(alpha) < (least := self._known_items().least_alpha()) - 1e-12:
-            warn(
-                Message(
-                    given,
-                    f" asks for more than {len(self._known_.conformities):,} held-out items can "
-                    f"show, so every set holds every class. Use {least:.2g} or more.",
-                )
-            )
 
     def _unseen_blocks(self, X: Any) -> Iterator[Any]:
         """Like `_test_blocks`, for items that must not be training items."""

@@ -1,15 +1,21 @@
 """How held-out items of the known classes looked to a model, to rank new items among them."""
 
 import math
+import numbers
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import log_softmax
+from scipy.special import log_softmax, logsumexp
+from scipy.stats import betabinom
 
+from pbsc._advice import Argument, Message, Phrase, warn
 from pbsc._types import Floats, Indices
+
+_UNFAMILIAR = 0.05
+_FALSE_ALARM = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +26,7 @@ class KnownItems:
     no part in their own statistic, which is what makes their ranks exact.
     """
 
-    centres: Floats  # of the two signs: the largest similarity, and the largest vote
+    centres: Floats  # of the two signs: the largest similarity, and the best class's log odds
     spreads: Floats
     familiarities: Floats  # sorted
     conformities: Floats  # sorted: the log probabilities that the true classes were given
@@ -47,26 +53,61 @@ class KnownItems:
         at_most = np.searchsorted(self.familiarities, self._statistic(signs), side="right")
         return (1 + at_most) / (1 + len(self.familiarities))
 
-    def least_alpha(self) -> float:
-        return 1 / (1 + len(self.conformities))
+    def surplus(self, familiarity: Floats) -> tuple[int, float] | None:
+        """Return how many items are unfamiliar and how many chance explains, if far more are."""
+        n_known = len(self.familiarities)
+        rank = max(int(_UNFAMILIAR * (n_known + 1)), 1)
+        count = int(np.sum(np.rint(familiarity * (n_known + 1)) <= rank))
+        expected = len(familiarity) * rank / (n_known + 1)
+        # The known items are a sample too, so the count is beta-binomial.
+        chance = betabinom.sf(count - 1, len(familiarity), rank, n_known + 1 - rank)
+        return (count, expected) if count >= 3 * expected and chance < _FALSE_ALARM else None
+
+    def check_floor(self, floor: float) -> None:
+        n_known = len(self.familiarities)
+        if 0 < floor <= 1 / (n_known + 1):
+            warn(
+                Message(
+                    Argument("min_familiarity", floor),
+                    f" is too low for any item to fall under: with {n_known:,} held-out items, "
+                    f"the least familiarity is {1 / (n_known + 1):.2g}. Use more than that.",
+                )
+            )
+
+    def check_alpha(self, alpha: Any) -> None:
+        given, n_known = Phrase(f"alpha={alpha!r}", f"--sets {alpha}"), len(self.conformities)
+        if not isinstance(alpha, numbers.Real) or not 0 < float(alpha) < 1:
+            raise ValueError(Message(given, " is not valid. Use a share between 0 and 1, as 0.1."))
+        if not self._may_miss(float(alpha)):
+            warn(
+                Message(
+                    given,
+                    f" asks for more than {n_known:,} held-out items can show, so every set holds "
+                    f"every class. Use more than {1 / (n_known + 1):.2g}.",
+                )
+            )
 
     def sets(self, log_probabilities: Floats, alpha: float) -> NDArray[np.bool_]:
-        may_miss = math.floor(alpha * (1 + len(self.conformities)) + 1e-9)
-        may_miss = min(may_miss, len(self.conformities))
+        may_miss = self._may_miss(alpha)
         return log_probabilities >= (self.conformities[may_miss - 1] if may_miss else -np.inf)
+
+    def _may_miss(self, alpha: float) -> int:
+        n_known = len(self.conformities)
+        return min(math.floor(alpha * (n_known + 1) + 1e-9), n_known)
 
     def _statistic(self, signs: Floats) -> Floats:
         if not self.spreads.all():
             return signs[:, 0]
-        nearest, vote = ((signs - self.centres) / self.spreads).T
-        return vote + np.minimum(nearest, 0)
+        nearest, odds = ((signs - self.centres) / self.spreads).T
+        return odds + np.minimum(nearest, 0)  # a close voter excuses no doubt about the class
 
 
-def signs_of_familiarity(nearest: Floats, margins: Floats) -> Floats:
-    """With two classes a small vote means doubt, not novelty, and is left out."""
-    return np.column_stack(
-        [nearest, np.zeros(len(nearest)) if margins.ndim == 1 else margins.max(1)]
-    )
+def signs_of_familiarity(nearest: Floats, margins: Floats, slope: float) -> Floats:
+    """With two classes, low odds mean doubt and not novelty, so they are left out."""
+    if margins.ndim == 1:
+        return np.column_stack([nearest, np.zeros(len(nearest))])
+    logits = np.partition(slope * margins, -1, axis=1)
+    return np.column_stack([nearest, logits[:, -1] - logsumexp(logits[:, :-1], axis=1)])
 
 
 def largest_similarities(K: Any, left_out: tuple[Indices, Indices] | None = None) -> Floats:

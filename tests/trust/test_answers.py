@@ -161,3 +161,12 @@ def test_the_tuned_scores_are_scikit_learns():
     assert class_mean("balanced_accuracy", y, chosen, weights, 5) == pytest.approx(
         balanced_accuracy_score(y, chosen, sample_weight=weights)
     )
+
+
+def test_a_surplus_of_strangers_is_noticed():
+    model, (X, _) = pbsc.PBSCN(RBF).fit(*draw(300, 4, 0)), draw(200, 4, 1)
+    assert model._answers(X).strangers is None
+    found = model._answers(np.vstack([X, X[:60] + 9]), min_familiarity=0.01)
+    assert found.strangers[0] >= 60
+    assert found.is_refused[200:].all()
+    assert found.is_refused[:200].mean() < 0.05

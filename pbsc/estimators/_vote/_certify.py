@@ -40,9 +40,11 @@ _FIXED_SIMILARITY = "a similarity depends on its two items alone and never on la
 _FIXED_SETTINGS = "the settings passed to the estimator were fixed before the data was seen"
 
 
-def holdout_certificate(model: Any, X: Any, errors: int, n_items: int, delta: float) -> Certificate:
+def holdout_certificate(
+    model: Any, X: Any, errors: int, n_items: int, delta: float, grouped: bool = False
+) -> Certificate:
     caveat = ", if those are unrelated to each other: its training items came in groups"
-    is_grouped = "certificate" in model._ABILITIES and model._record_.grouped
+    is_grouped = grouped or ("certificate" in model._ABILITIES and model._record_.grouped)
     return Certificate(
         kind="holdout",
         bound=bounds.holdout(errors, n_items, delta),
@@ -59,10 +61,10 @@ def holdout_certificate(model: Any, X: Any, errors: int, n_items: int, delta: fl
 
 
 def certificates_that_hold(
-    model: Any, delta: float, holdout: tuple[int, int] | None = None
+    model: Any, delta: float, holdout: tuple[int, int] | None = None, grouped: bool = False
 ) -> list[Certificate]:
     """Return those of any estimator. `holdout` is its errors on held-out items, and how many."""
-    found = [] if holdout is None else [holdout_certificate(model, None, *holdout, delta)]
+    found = [] if holdout is None else [holdout_certificate(model, None, *holdout, delta, grouped)]
     if "certificate" in model._ABILITIES:
         kinds = ("compression", "theorem5", "theorem1")
         found += [model.certificate(kind, delta) for kind in kinds if not _obstacle(model, kind)]

@@ -7,6 +7,7 @@ from typing import Any
 from sklearn.utils.validation import check_is_fitted
 
 from pbsc.io._limits import damaged
+from pbsc.io._messages import naming_file
 from pbsc.io._models import _archive as archive
 from pbsc.io._models._decoding import Decoder
 from pbsc.io._models._encoding import Encoder, UnsavableError, functions_in
@@ -19,7 +20,7 @@ from pbsc.io._models._functions import (
     warn_of_changes,
 )
 from pbsc.io._models._migrations import MIGRATIONS
-from pbsc.io._read import PathLike, naming_file
+from pbsc.io._read import PathLike
 from pbsc.io._write import atomic_write
 
 _FORGETTABLE = ("cv", "random_state")  # they shaped the fit, and play no part after it
