@@ -12,6 +12,7 @@ from pbsc._learning import (
     SimilarityClassifier,
     SimilarityEstimator,
     Task,
+    class_margins,
     class_scores,
     select,
     vote_probabilities,
@@ -109,6 +110,11 @@ class RivalClassifier(Rival, SimilarityClassifier):
 
     def _decide(self, K: Floats) -> Floats:
         return class_scores(self._votes(K), len(self.classes_), self._scheme)
+
+    def _margins(self, K: Floats) -> Floats:
+        if self._scheme == "ovr":
+            return self._decide(K)
+        return class_margins(self._votes(K), len(self.classes_), "ovo")
 
     def _probabilities(self, K: Floats) -> Floats:
         if self._scheme == "ovr":

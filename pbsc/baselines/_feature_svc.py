@@ -195,6 +195,9 @@ class FeatureSVC(RivalClassifier):
     def _each_problem(self, solve: Callable[..., Machines], y: Any, costs: Floats) -> Machines:
         return binary_machines(solve, y, len(self.classes_), self._scheme, costs, self.n_jobs)
 
+    def _voter_weights(self) -> Floats:
+        return super()._voter_weights() if self.gamma_ is None else np.ones(len(self.support_))
+
     def _votes(self, K: Floats) -> Floats:
         if self.gamma_ is not None:
             rows = self.support_vectors_

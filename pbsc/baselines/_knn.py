@@ -128,6 +128,9 @@ class SimilarityKNN(RivalClassifier):
         classes, weights = self.support_classes_[voters], self.support_weights_[voters]
         return next(self._shares(classes, weights, similarities, [self.n_neighbors_]))
 
+    def _voter_labels(self) -> list[Any] | None:
+        return list(self.classes_[self.support_classes_].tolist())
+
     def _shares(
         self, classes: Indices, weights: Floats, similarities: Floats, counts: list[int]
     ) -> Iterator[Floats]:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
         plot_predictions,
         plot_roc,
         plot_spectrum,
+        require_matplotlib,
     )
     from pbsc.evaluation._reproduction import TABLES, Reproduction, reproduce
     from pbsc.evaluation._text import to_json

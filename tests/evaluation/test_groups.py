@@ -12,8 +12,10 @@ from pbsc import RVC, RVR, evaluation
 from pbsc._learning import _task
 from pbsc.baselines import RLSC, FeatureSVC, LinearVote, SimilarityKNN, SimilaritySVC, SimilaritySVR
 from pbsc.evaluation._protocol._partitions import make_partitions
+from pbsc.similarity import get
 
 evaluate = partial(evaluation.evaluate, partitions=2, folds=3, n_jobs=1)
+WIDTHS = [get("rbf", gamma=1), get("rbf", gamma=2)]  # an RVM uses folds only to compare
 
 
 @pytest.fixture(scope="module")
@@ -91,15 +93,16 @@ def test_a_foreign_search_with_its_own_folds_keeps_groups_whole(families):
         SimilarityKNN(),
         RLSC(),
         LinearVote(),
-        RVC(power=[1, 2]),
+        RVC(WIDTHS),
         SimilaritySVR(),
-        RVR(power=[1, 2]),
+        RVR(WIDTHS),
     ],
     ids=repr,
 )
 def test_every_rival_tunes_with_groups_held_out(families, model):
     K, y, groups = families
-    leaky, honest = (min(model.fit(K, y, groups=g).cv_results_["loss"]) for g in (None, groups))
+    X = K if model.similarity == "precomputed" else K / np.linalg.norm(K, axis=1, keepdims=True)
+    leaky, honest = (min(model.fit(X, y, groups=g).cv_results_["loss"]) for g in (None, groups))
     assert honest > leaky + 0.1
 
 

@@ -36,6 +36,8 @@ def _as_counts(weights: Floats) -> Floats:
 class _RelevanceMachine(SimilarityEstimator):
     """The evidence sets every hyperparameter, so folds serve only to compare similarities."""
 
+    _ABILITIES = frozenset({"folds to compare"})
+
     tol: float
     max_iter: int
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from pbsc._types import Floats
-from pbsc.evaluation._protocol._metrics import Answers, score
+from pbsc.evaluation._protocol._metrics import Predicted, score
 from pbsc.evaluation._protocol._run import Outcome, Plan
 from pbsc.evaluation._protocol._statistics import balanced_error, log_loss
 
@@ -108,9 +108,9 @@ class MethodResult:
         return plain | {"metrics": {name: summary(v) for name, v in self.metrics.items()}}
 
 
-def _answers(outcome: Outcome, classes: Any) -> Answers:
+def _answers(outcome: Outcome, classes: Any) -> Predicted:
     predictions = outcome.predictions if classes is None else classes[outcome.predictions]
-    return Answers(predictions, classes, outcome.probabilities, outcome.scores)
+    return Predicted(predictions, classes, outcome.probabilities, outcome.scores)
 
 
 def summary(values: Floats) -> dict[str, Any]:

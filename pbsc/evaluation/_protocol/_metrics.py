@@ -17,7 +17,7 @@ from pbsc._types import Floats
 
 
 @dataclass(frozen=True)
-class Answers:
+class Predicted:
     """What a model said of some items. Columns follow `classes`, which is None in regression."""
 
     predictions: Any
@@ -39,7 +39,7 @@ def score_predictions(
     `classes` are the model's, sorted, or None in regression. `y_true` may hold others too.
     """
     classes = None if classes is None else np.asarray(classes)
-    answers = Answers(np.asarray(predictions), classes, probabilities, scores)
+    answers = Predicted(np.asarray(predictions), classes, probabilities, scores)
     return {name: score(name, y_true, answers) for name in metric_names(metrics, classes)}
 
 
@@ -69,7 +69,7 @@ def metric_names(metrics: Any, classes: Any) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def score(name: str, y_true: Any, answers: Answers) -> float:
+def score(name: str, y_true: Any, answers: Predicted) -> float:
     """Return the scorer's value, or NaN if it lacks what it needs, such as probabilities."""
     try:
         return _score(name, np.asarray(y_true), answers)
@@ -82,7 +82,7 @@ def positive_class(classes: Any) -> int:
     return 0 if classes.dtype.kind in "iuf" and classes[0] == 1 else 1
 
 
-def _score(name: str, y_true: Any, answers: Answers) -> float:
+def _score(name: str, y_true: Any, answers: Predicted) -> float:
     classes = answers.classes
     with warnings.catch_warnings(action="ignore"):  # they advise arguments that a name cannot take
         if classes is None:
@@ -92,7 +92,7 @@ def _score(name: str, y_true: Any, answers: Answers) -> float:
         if len(classes) == 2 and is_known and 1 not in classes.tolist():
             # Scorers for two classes look for the label 1.
             y_true, found = (np.searchsorted(classes, y) for y in (y_true, answers.predictions))
-            answers = Answers(found, np.arange(2), answers.probabilities, answers.scores)
+            answers = Predicted(found, np.arange(2), answers.probabilities, answers.scores)
         if name in _OF_COLUMNS and not is_known:
             return np.nan  # no column stands for the class that the model never saw
         if name in _OF_COLUMNS and len(present) < len(classes):
@@ -124,7 +124,7 @@ _OF_COLUMNS: dict[str, Callable[..., Any]] = {
 _PREFER_SCORES = ("average_precision", "top_k_accuracy")
 
 
-def _with_absent_classes(name: str, y_true: Any, answers: Answers) -> float:
+def _with_absent_classes(name: str, y_true: Any, answers: Predicted) -> float:
     by_scores = name in _PREFER_SCORES and answers.scores is not None
     values = answers.scores if by_scores else answers.probabilities
     if values is None or (len(answers.classes) == 2 and name != "neg_log_loss"):
@@ -135,11 +135,11 @@ def _with_absent_classes(name: str, y_true: Any, answers: Answers) -> float:
 def _suits(name: str, classes: Any) -> bool:
     if classes is None:
         y = np.array([0.5, 1.5, 2.75])
-        answers = Answers(y + 0.125)
+        answers = Predicted(y + 0.125)
     else:
         few = classes[:3]
         y, chances = np.tile(few, 2), np.tile(np.eye(len(few)) + 1, (2, 1)) / (len(few) + 1)
-        answers = Answers(y, few, chances)
+        answers = Predicted(y, few, chances)
     try:
         _score(name, y, answers)
     except (AttributeError, TypeError, ValueError):
@@ -167,7 +167,7 @@ def _examples(classes: Any) -> str:
 class _Replay(BaseEstimator):
     """Stands in for the model, since a scorer asks an estimator for its answers."""
 
-    def __init__(self, answers: Answers) -> None:
+    def __init__(self, answers: Predicted) -> None:
         self.answers = answers
 
     def predict(self, X: Any) -> Any:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from pbsc._advice import warn
+from pbsc._learning import SimilarityClassifier
 from pbsc._resources import single_threaded_blas
 from pbsc._types import Floats
 from pbsc.evaluation._protocol._feeds import Feed
@@ -102,26 +104,36 @@ def _predict(
     model: Any, X: Any, classes: Any, with_scores: bool
 ) -> tuple[Any, Floats | None, Floats | None]:
     """Return predictions, probabilities and scores, with a column for each of all the classes."""
-    predictions = np.ravel(model.predict(X))
     if classes is None:
-        return predictions.astype(np.float64), None, None
+        return np.ravel(model.predict(X)).astype(np.float64), None, None
+    labels, probabilities, scores = _ask(model, X, with_scores)
 
     def widened(values: Floats, absent: float) -> Floats:
         wide = np.full((len(values), len(classes)), absent)
         wide[:, np.searchsorted(classes, model.classes_)] = values
         return wide
 
-    probabilities = (
-        widened(model.predict_proba(X), 0.0) if hasattr(model, "predict_proba") else None
-    )
-    scores = None
-    if hasattr(model, "decision_function") and (with_scores or probabilities is None):
-        found = np.asarray(model.decision_function(X), dtype=np.float64)
-        if found.ndim == 1 and len(classes) == 2:
-            scores = found
-        elif found.shape[1:] == (len(model.classes_),):
-            scores = widened(found, found.min() - 1)
-    return np.searchsorted(classes, predictions), probabilities, scores
+    if scores is not None and (scores.ndim, len(classes)) != (1, 2):
+        is_by_class = scores.shape[1:] == (len(model.classes_),)
+        scores = widened(scores, scores.min() - 1) if is_by_class else None
+    probabilities = None if probabilities is None else widened(probabilities, 0.0)
+    return np.searchsorted(classes, labels), probabilities, scores
+
+
+def _ask(model: Any, X: Any, with_scores: bool) -> tuple[Any, Floats | None, Floats | None]:
+    if type(model).predict is SimilarityClassifier.predict:
+        found = model._answers(X)  # one pass, so that the items are compared once
+        if n_blank := np.count_nonzero(found.is_blank):
+            warn(
+                f"{n_blank:,} of the {len(found.labels):,} test items have no similarity to any "
+                "training item that votes, so their class is a guess."
+            )
+        needed = with_scores or found.probabilities is None
+        return found.labels, found.probabilities, found.scores if needed else None
+    probabilities = model.predict_proba(X) if hasattr(model, "predict_proba") else None
+    needed = hasattr(model, "decision_function") and (with_scores or probabilities is None)
+    scores = np.asarray(model.decision_function(X), dtype=np.float64) if needed else None
+    return np.ravel(model.predict(X)), probabilities, scores
 
 
 def _bound(model: Any) -> float | None:

@@ -47,11 +47,11 @@ def gathered() -> Iterator[Caught]:
 
 
 def merged(by_method: dict[str, Caught]) -> Caught:
-    """Return the first of the warnings that differ only in their figures, with who raised them."""
+    """Return one of the warnings that differ only in figures or labels, with who gave them."""
     alike: dict[str, tuple[type[Warning], str, list[str]]] = {}
     for name, caught in by_method.items():
         for category, text in caught:
-            pattern = re.sub(r"\d[\d.,]*(e[+-]?\d+)?", "", text)
+            pattern = re.sub(r"\d[\d.,]*(e[+-]?\d+)?|(?<= )'.*?'", "", text)
             *_, names = alike.setdefault(pattern, (category, text, []))
             if name not in names:
                 names.append(name)
