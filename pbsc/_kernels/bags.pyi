@@ -8,6 +8,9 @@ Hashes = NDArray[np.uint64]
 def collect(
     starts: Indices, keys: Hashes, weights: Floats | None
 ) -> tuple[Indices, Hashes, Floats]: ...
+def merge(
+    a_keys: Hashes, a_weights: Floats, b_keys: Hashes, b_weights: Floats
+) -> tuple[Hashes, Floats]: ...
 def take(
     starts: Indices, keys: Hashes, weights: Floats, chosen: Indices
 ) -> tuple[Indices, Hashes, Floats]: ...

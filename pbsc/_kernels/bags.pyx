@@ -10,6 +10,8 @@ from libc.string cimport memcpy, memset
 
 import numpy as np
 
+from pbsc._parallel import checkpoint
+
 cdef extern from "bag_loops.h" nogil:
     void add_products(double *sums, const double *weights, double weight, Py_ssize_t n)
     void add_minima(double *sums, const double *weights, double weight, Py_ssize_t n)
@@ -17,6 +19,7 @@ cdef extern from "bag_loops.h" nogil:
 cdef enum:
     # A feature that one bag in this many has is stored densely: SIMD then beats scattering.
     DENSE_SHARE = 5
+    KEYS_BETWEEN_CHECKS = 1 << 20  # for Ctrl-C; a power of 2
 
 cdef struct Slot:
     uint64_t key
@@ -83,6 +86,30 @@ def collect(const Py_ssize_t[::1] starts, const uint64_t[::1] keys, const double
     return result[0], result[1][:end].copy(), summed[:end].copy()
 
 
+def merge(
+    const uint64_t[::1] a_keys,
+    const double[::1] a_weights,
+    const uint64_t[::1] b_keys,
+    const double[::1] b_weights,
+):
+    """Return the keys and weights of the sum of two bags, neither of them empty."""
+    cdef Py_ssize_t i = 0, j = 0, end = 0, n_a = len(a_keys), n_b = len(b_keys)
+    cdef bint from_a, from_b
+    merged, summed = np.empty(n_a + n_b, np.uint64), np.empty(n_a + n_b)
+    cdef uint64_t[::1] keys = merged
+    cdef double[::1] weights = summed
+    with nogil:
+        while i < n_a and j < n_b:
+            from_a, from_b = a_keys[i] <= b_keys[j], b_keys[j] <= a_keys[i]
+            keys[end] = min(a_keys[i], b_keys[j])
+            weights[end] = from_a * a_weights[i] + from_b * b_weights[j]
+            i, j, end = i + from_a, j + from_b, end + 1
+    cdef Py_ssize_t size = end + n_a - i + n_b - j
+    merged[end:size] = np.asarray(a_keys)[i:] if i < n_a else np.asarray(b_keys)[j:]
+    summed[end:size] = np.asarray(a_weights)[i:] if i < n_a else np.asarray(b_weights)[j:]
+    return merged[:size], summed[:size]
+
+
 def take(
     const Py_ssize_t[::1] starts,
     const uint64_t[::1] keys,
@@ -118,6 +145,13 @@ def own_sums(const Py_ssize_t[::1] starts, const double[::1] weights, bint minim
     return result
 
 
+cdef inline int answer_interrupts(Py_ssize_t k) except -1 nogil:
+    if (k + 1) & (KEYS_BETWEEN_CHECKS - 1) == 0:
+        with gil:
+            checkpoint()
+    return 0
+
+
 @cython.final
 cdef class Index:
     """For each feature, the bags that have it. Threads can share one."""
@@ -134,7 +168,7 @@ cdef class Index:
         self, const Py_ssize_t[::1] starts, const uint64_t[::1] keys, const double[::1] weights
     ):
         self.n_bags = len(starts) - 1
-        self.count(keys)
+        self.count(starts, keys)
         self.allot()
         cdef Py_ssize_t i, k
         cdef Slot *slot
@@ -142,6 +176,7 @@ cdef class Index:
             # Postings fill from their ends, so that each lists its bags in increasing order.
             for i in range(self.n_bags - 1, -1, -1):
                 for k in range(starts[i], starts[i + 1]):
+                    answer_interrupts(k)
                     slot = self.find(keys[k])
                     if self.is_dense(slot):
                         self.dense[slot.start + i] = weights[k]
@@ -170,19 +205,28 @@ cdef class Index:
                 self.find(old[at].key)[0] = old[at]
         return 0
 
-    cdef int count(self, const uint64_t[::1] keys) except -1:
-        cdef Py_ssize_t k, n_features = 0
+    cdef int count(self, const Py_ssize_t[::1] starts, const uint64_t[::1] keys) except -1:
+        cdef Py_ssize_t i, k, n_features = 0
+        cdef int bits
         cdef Slot *slot
         self.resize(10)
         with nogil:
-            for k in range(keys.shape[0]):
-                slot = self.find(keys[k])
-                n_features += slot.count == 0
-                slot.key = keys[k]
-                slot.count += 1
-                if 2 * n_features > <Py_ssize_t>1 << self.bits:
+            for i in range(self.n_bags):
+                # Room is made for a whole bag first. Its keys come in the table's own order, so
+                # in a table that grew with them they would pile up at the start.
+                bits = max(
+                    bits_for(n_features + n_features // 3),
+                    bits_for(n_features + starts[i + 1] - starts[i]),
+                )
+                if bits > self.bits:
                     with gil:
-                        self.resize(self.bits + 1)
+                        self.resize(bits)
+                for k in range(starts[i], starts[i + 1]):
+                    answer_interrupts(k)
+                    slot = self.find(keys[k])
+                    n_features += slot.count == 0
+                    slot.key = keys[k]
+                    slot.count += 1
         return 0
 
     cdef int allot(self) except -1:
@@ -221,6 +265,7 @@ cdef class Index:
             for i in range(out.shape[0]):
                 memset(&out[i, 0], 0, 8 * (stop - first))
                 for k in range(starts[i], starts[i + 1]):
+                    answer_interrupts(k)
                     slot = self.find(keys[k])
                     if slot.count == 0:
                         continue

@@ -10,6 +10,8 @@ from pbsc._kernels.hashing cimport join, mix
 
 import numpy as np
 
+from pbsc._parallel import checkpoint
+
 
 def subtree_keys(
     const uint64_t[::1] labels,
@@ -33,6 +35,8 @@ def subtree_keys(
             for u in range(n):
                 colours[u, done + 1] = join(colours[u, done], around[u])
                 around[u] = 0
+            with gil:
+                checkpoint()
     return result.ravel()
 
 

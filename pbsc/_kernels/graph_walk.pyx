@@ -1,5 +1,10 @@
 """One pass over networkx graphs. It is compiled because it would cost more than the kernels."""
 
+from pbsc._parallel import checkpoint
+
+cdef enum:
+    ARCS_BETWEEN_CHECKS = 1 << 18  # for Ctrl-C
+
 
 cdef inline object label_of(data, key):
     if key is None:
@@ -14,7 +19,7 @@ def walk(graphs, node_label, edge_label):
     """
     cdef list nodes = [], labels = [], degrees = [], targets = [], arc_labels = []
     cdef dict adjacency, attributes, number
-    cdef Py_ssize_t before
+    cdef Py_ssize_t before, checked = 0
     cdef bint parallel
     for graph in graphs:
         adjacency, attributes = dict(graph.adjacency()), dict(graph.nodes(data=True))
@@ -34,4 +39,7 @@ def walk(graphs, node_label, edge_label):
                     targets.append(number[v])
                     arc_labels.append(label_of(data, edge_label))
             degrees.append(len(targets) - before)
+            if before > checked + ARCS_BETWEEN_CHECKS:
+                checked = before
+                checkpoint()
     return nodes, labels, degrees, targets, arc_labels

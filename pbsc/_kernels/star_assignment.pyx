@@ -16,12 +16,15 @@ from libc.stdint cimport INT64_MAX, int64_t
 
 import numpy as np
 
+from pbsc._parallel import checkpoint
+
 cdef enum:
     COUNT = 0
     LABEL = 1
     DEGREES = 2
     N_ENDS = 5
     ENDS = 6
+    STEPS_BETWEEN_CHECKS = 1 << 23  # a few hundredths of a second
 
 
 cdef inline const int64_t *next_star(const int64_t *star) noexcept nogil:
@@ -49,7 +52,7 @@ cdef inline int64_t saving(const int64_t *u, const int64_t *v) noexcept nogil:
 cdef class Transport:
     """Working memory for one thread. Every row's supply is shipped, at the least cost."""
 
-    cdef Py_ssize_t n_rows, n_columns
+    cdef Py_ssize_t n_rows, n_columns, work
     cdef int64_t[:, ::1] cost, flow
     cdef int64_t[::1] supply, room, row_price, column_price, row_distance, distance
     cdef int64_t[::1] from_row, from_column, scanned
@@ -63,7 +66,7 @@ cdef class Transport:
             (5, n_columns + 1), np.int64
         )
 
-    cdef int64_t best_saving(self, const int64_t *small, const int64_t *large) noexcept nogil:
+    cdef int64_t best_saving(self, const int64_t *small, const int64_t *large) except -1 nogil:
         cdef Py_ssize_t i, j, sink
         cdef int64_t total = 0
         self.load(small, large)
@@ -72,12 +75,20 @@ cdef class Transport:
                 sink = self.search(i)
                 self.reprice(self.distance[sink])
                 self.ship(i, sink)
+                self.answer_interrupts()
         for i in range(self.n_rows):
             for j in range(self.n_columns):
                 total -= self.cost[i, j] * self.flow[i, j]
         return total
 
-    cdef void load(self, const int64_t *small, const int64_t *large) noexcept nogil:
+    cdef inline int answer_interrupts(self) except -1 nogil:
+        if self.work > STEPS_BETWEEN_CHECKS:
+            self.work = 0
+            with gil:
+                checkpoint()
+        return 0
+
+    cdef int load(self, const int64_t *small, const int64_t *large) except -1 nogil:
         cdef Py_ssize_t i, j
         cdef const int64_t *u = small + 2
         cdef const int64_t *v
@@ -89,7 +100,10 @@ cdef class Transport:
                 self.room[j], self.column_price[j] = v[COUNT], 0
                 self.cost[i, j], self.flow[i, j] = -saving(u, v), 0
                 v = next_star(v)
+            self.work += self.n_columns * (1 + u[N_ENDS])
+            self.answer_interrupts()
             u = next_star(u)
+        return 0
 
     cdef Py_ssize_t search(self, Py_ssize_t source) noexcept nogil:
         """Return the nearest column with room, by Dijkstra's method on the reduced costs."""
@@ -101,6 +115,7 @@ cdef class Transport:
         self.reach(source, 0)
         while True:
             nearest = -1
+            self.work += self.n_columns + self.n_rows
             for j in range(self.n_columns):
                 if not self.scanned[j] and (
                     nearest < 0

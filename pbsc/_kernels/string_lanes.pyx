@@ -8,9 +8,13 @@ from libc.string cimport memcmp, memset
 import numpy as np
 
 from pbsc._parallel import checkpoint
+from pbsc._resources import require_memory
+
+WAY_OUT = "Cut them, or use the spectrum measure."
 
 cdef enum:
     CACHE_LINE = 64
+    LARGE_BUFFER = 1 << 26
     STEPS_BETWEEN_CHECKS = 1 << 23  # a few hundredths of a second
 
 
@@ -89,7 +93,7 @@ cdef class Scorer:
 
 
 cdef class Strings:
-    """The arrays of a `pbsc.similarity._lanes.Sequences`, for use without the GIL."""
+    """The arrays of a `pbsc.similarity._strings._lanes.Sequences`, for use without the GIL."""
 
     cdef const uint32_t[::1] codes
     cdef const Py_ssize_t[::1] starts, lengths
@@ -136,12 +140,14 @@ cdef int load(
 
 cdef void* grow(Buffer* buffer, size_t size) except NULL nogil:
     if buffer.allocated == NULL or size > buffer.size:
+        if size > LARGE_BUFFER:
+            with gil:
+                require_memory(size, "Comparing strings this long", WAY_OUT)
         free(buffer.allocated)
         buffer.allocated, buffer.size = <char*> malloc(size + CACHE_LINE), size
         if buffer.allocated == NULL:
             with gil:
                 raise MemoryError(
-                    f"Comparing strings this long needs {size >> 20} MiB more memory. "
-                    "Cut them, or use the spectrum measure."
+                    f"Comparing strings this long needs {size >> 20} MiB more memory. {WAY_OUT}"
                 )
     return buffer.allocated + (CACHE_LINE - <uintptr_t> buffer.allocated % CACHE_LINE)

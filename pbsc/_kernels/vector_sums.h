@@ -10,6 +10,10 @@
 
 enum { TILE_ROWS = 6, TILE_COLUMNS = 8 };
 
+/* `tile_sums` takes in `packed` TILE_COLUMNS vectors of length n, transposed. `tile` gets the sums
+ * by rows. */
+#ifdef PBSC_GNU_C
+
 /* Half a tile's row. GCC and clang keep these in registers, as they would not an array. */
 typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
 
@@ -25,7 +29,6 @@ typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
         STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5)                 \
     }
 
-/* `packed` holds TILE_COLUMNS vectors of length n, transposed; `tile` gets the sums by rows. */
 PBSC_CLONES
 static void tile_sums(const double **x, const double *packed, ptrdiff_t n, int distance,
                       double *tile) {
@@ -42,4 +45,23 @@ static void tile_sums(const double **x, const double *packed, ptrdiff_t n, int d
     }
 }
 
+#else
+
+static void tile_sums(const double **x, const double *packed, ptrdiff_t n, int distance,
+                      double *tile) {
+    for (int r = 0; r < TILE_ROWS; r++) {
+        double sums[TILE_COLUMNS] = {0};
+        for (ptrdiff_t k = 0; k < n; k++) {
+            const double own = x[r][k], *y = packed + k * TILE_COLUMNS;
+            if (distance) {
+                for (int c = 0; c < TILE_COLUMNS; c++) sums[c] += (own - y[c]) * (own - y[c]);
+            } else {
+                for (int c = 0; c < TILE_COLUMNS; c++) sums[c] += own * y[c];
+            }
+        }
+        for (int c = 0; c < TILE_COLUMNS; c++) tile[r * TILE_COLUMNS + c] = sums[c];
+    }
+}
+
+#endif
 #endif

@@ -1,26 +1,34 @@
 """Measures that turn an item into a bag of hashed features, and compare bags by sparse products."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from pbsc._kernels.bags import Index, collect, own_sums, take
+from pbsc._kernels.bags import Index, collect, merge, own_sums, take
 from pbsc._parallel import checkpoint
 from pbsc._resources import require_memory
 from pbsc._types import Floats, Indices
 from pbsc.similarity._base import Similarity
 from pbsc.similarity._blocks import Fill
-from pbsc.similarity._hashes import Hashes
+from pbsc.similarity._hashes import Hashes, starts_of
 
 Features = tuple[Indices, Hashes, Floats | None]
 """Where each item's keys start, the keys in any order, and their weights unless all are 1."""
 
 _BYTES_PER_FEATURE = 32  # a key and a weight, held twice while chunks are joined or indexed
-_FEATURES_PER_CHUNK = 2**18
+FEATURES_PER_CHUNK = 2**18
 _FEW_COLUMNS = 16
+
+
+class Counted(NamedTuple):
+    """`Features` whose keys are already sorted and distinct."""
+
+    starts: Indices
+    keys: Hashes
+    counts: Floats
 
 
 @dataclass(eq=False)
@@ -94,7 +102,7 @@ class BagSimilarity(Similarity):
         all_starts, all_keys, all_weights = [np.zeros(1, np.intp)], [np.empty(0, np.uint64)], []
         for features in self._features(items) if len(items) else ():
             checkpoint()
-            starts, keys, counts = collect(*features)
+            starts, keys, counts = features if isinstance(features, Counted) else collect(*features)
             all_starts.append(starts[1:] + all_starts[-1][-1])
             all_keys.append(keys)
             all_weights.append(self._reweigh(counts))
@@ -112,11 +120,30 @@ class BagSimilarity(Similarity):
         )
 
     def _chunks(self, n_features: Sequence[float] | Floats) -> Iterator[slice]:
-        """Cut items, of about this many features each, into runs that stay in the cache."""
-        self._require_room(2 * np.max(n_features))
-        chunk = np.cumsum(n_features, dtype=float) // _FEATURES_PER_CHUNK
-        cuts = (np.flatnonzero(np.diff(chunk)) + 1).tolist()
+        """Cut items, of about this many features each, into runs that stay in the cache.
+
+        An item with more than `FEATURES_PER_CHUNK` is alone in its run.
+        """
+        chunk = np.cumsum(n_features, dtype=float) // FEATURES_PER_CHUNK
+        is_large = np.greater(n_features, FEATURES_PER_CHUNK)
+        cuts = (np.flatnonzero((np.diff(chunk) > 0) | is_large[:-1]) + 1).tolist()
         return map(slice, [0, *cuts], [*cuts, len(chunk)])
+
+    def _counted(self, pieces: Iterable[Hashes]) -> Counted:
+        """Count one large item's keys as they come, in memory that follows the distinct ones."""
+        bags: list[tuple[Hashes, Floats]] = []
+        for piece in filter(len, pieces):
+            checkpoint()
+            bags.append(collect(starts_of([len(piece)]), piece, None)[1:])
+            # Only bags of like size are merged, so that no key is moved often.
+            while len(bags) > 1 and len(bags[-2][0]) <= 2 * len(bags[-1][0]):
+                bags.append(merge(*bags.pop(), *bags.pop()))
+            self._require_room(sum(len(keys) for keys, _ in bags))
+        while len(bags) > 1:
+            bags.append(merge(*bags.pop(), *bags.pop()))
+        if not bags:
+            return Counted(*collect(starts_of([0]), np.empty(0, np.uint64), None))
+        return Counted(starts_of([len(bags[0][0])]), *bags[0])
 
     def _filler(self, rows: Bags, columns: Bags) -> Fill:
         if rows.made_from != columns.made_from:

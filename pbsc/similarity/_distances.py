@@ -9,7 +9,7 @@ import numpy as np
 
 from pbsc._types import Floats
 from pbsc.similarity._base import Similarity
-from pbsc.similarity._blocks import Fill, fill_matrix
+from pbsc.similarity._blocks import Fill
 from pbsc.similarity._checks import bad_option, is_number
 
 CONVERSIONS: dict[str, Callable[[Floats], Floats]] = {
@@ -19,6 +19,7 @@ CONVERSIONS: dict[str, Callable[[Floats], Floats]] = {
     "linear": lambda d: np.maximum(1 - d, 0),
 }
 _SAMPLED_ITEMS = 64  # 2,016 pairs
+_ROWS_CONVERTED = 64
 
 
 class DistanceSimilarity(Similarity):
@@ -51,32 +52,73 @@ class DistanceSimilarity(Similarity):
         return prepared[np.sort(np.random.RandomState(0).permutation(len(items))[:_SAMPLED_ITEMS])]
 
     def _among(self, sample: Any) -> Floats:
-        return fill_matrix(
-            lambda: (self._distances(sample, sample), self._pairs_per_block(sample, sample)),
-            (len(sample), len(sample)),
-            triangle=self.symmetric,
-            label=self.name,
-            n_jobs=None,
-            verbose=0,
-        )
+        return Distances(measure=self)._compare(sample)
 
-    def _scales(self, rows: Any, down: slice, columns: Any, across: slice) -> Floats | float:
-        """Return what a block of distances is divided by."""
-        return float(self.scale)
+    def _leaves(self) -> list[Similarity]:
+        """All scales share one leaf, so that trying another computes no pair again."""
+        if self.scale is None:
+            return [self]
+        return [Distances(measure=self._copy(scale=1.0, signed=False))]
 
-    def _filler(self, rows: Any, columns: Any) -> Fill:
+    def _from_leaves(self, matrix_of: Callable[[Similarity], Floats]) -> Floats:
+        values = matrix_of(*self._leaves())
+        if self.scale is None:
+            return values
+        for start in range(0, len(values), _ROWS_CONVERTED):
+            self._convert(values[start : start + _ROWS_CONVERTED], self._fixed_scale())
+        return self._stretch(values)
+
+    def _fixed_scale(self) -> float:
         if self._learns:
             raise not_fitted(self, "scale")
-        write_distances, convert = self._distances(rows, columns), CONVERSIONS[self.conversion]
+        return float(self.scale)
+
+    def _scales(self, rows: Any, down: slice, columns: Any, across: slice) -> Floats | float:
+        """Return what a block of distances is divided by. Without a scale, the pairs decide."""
+        return self._fixed_scale()
+
+    def _convert(self, distances: Floats, scales: Floats | float) -> None:
+        with np.errstate(over="ignore"):
+            distances[:] = CONVERSIONS[self.conversion](distances / scales)
+
+    def _filler(self, rows: Any, columns: Any) -> Fill:
+        write_distances = self._distances(rows, columns)
 
         def fill(out: Floats, down: slice, across: slice, triangle: bool) -> None:
+            scales = self._scales(rows, down, columns, across)
             out[down, across] = 0  # entries above the diagonal may be skipped
             write_distances(out, down, across, triangle)
-            scales = self._scales(rows, down, columns, across)
-            with np.errstate(over="ignore"):
-                out[down, across] = convert(out[down, across] / scales)
+            self._convert(out[down, across], scales)
 
         return fill
+
+
+class Distances(Similarity):
+    """A measure's distances before their conversion. It is only ever a leaf, never a similarity."""
+
+    name = "distances"
+
+    def __init__(self, *, measure: DistanceSimilarity) -> None:
+        self.measure = measure
+
+    def __str__(self) -> str:
+        return self.measure.name
+
+    @property
+    def symmetric(self) -> bool:
+        return self.measure.symmetric
+
+    def _inner(self) -> list[Similarity]:
+        return [self.measure]
+
+    def _prepare(self, items: Sequence[Any]) -> Any:
+        return self.measure._prepare(items)
+
+    def _filler(self, rows: Any, columns: Any) -> Fill:
+        return self.measure._distances(rows, columns)
+
+    def _pairs_per_block(self, rows: Any, columns: Any) -> float:
+        return self.measure._pairs_per_block(rows, columns)
 
 
 def median_distance(distances: Floats) -> float:

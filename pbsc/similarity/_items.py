@@ -34,8 +34,9 @@ def as_items(X: Any, similarity: Any = None, like: Any = None) -> Any:
     lists of integers stays a list, because only the measure knows whether they are vectors or
     tokens.
     """
-    if sparse.issparse(X):
-        return as_table(X)
+    stored = getattr(X, "stored", X)  # a matrix with IDs, as `read` returns it, wraps its values
+    if sparse.issparse(stored):
+        return as_table(stored)
     _refuse_one_item(X)
     reader = _reader_of(similarity)
     if _is_frame(X) and _holds_records(X, reader):

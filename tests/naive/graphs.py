@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter
+from fractions import Fraction
+from statistics import mean
 
 import networkx as nx
 import numpy as np
@@ -93,3 +95,26 @@ def assignment_cost(a, b):
 def graph_edit(a, b):
     size = len(a) + len(b) + a.number_of_edges() + b.number_of_edges()
     return 1 - assignment_cost(a, b) / size if size else 1.0
+
+
+def wasserstein(a, b, rounds, scale=0.2):
+    """Nodes hold rows of numbers under "attributes"."""
+    if not len(a) or not len(b):
+        return float(len(a) == len(b))
+
+    def slices(graph, attribute):
+        values = {u: Fraction(row[attribute]) for u, row in graph.nodes(data="attributes")}
+        for _ in range(rounds + 1):
+            repeated, n = sorted([*values.values()] * 8), len(graph)
+            yield [mean(repeated[k * n : (k + 1) * n]) for k in range(8)]
+            around = {u: [values[v] for _, v in graph.edges(u)] or [values[u]] for u in graph}
+            values = {u: (values[u] + mean(around[u])) / 2 for u in graph}
+
+    shares = []
+    for attribute in range(len(a.nodes[next(iter(a))]["attributes"])):
+        left, right = list(slices(a, attribute)), list(slices(b, attribute))
+        spreads = sum(mean(abs(x - mean(first)) for x in first) for first in (left[0], right[0]))
+        for x, y in zip(left, right, strict=True):
+            moved = mean(abs(p - q) for p, q in zip(x, y, strict=True))
+            shares.append(moved and moved / (moved + spreads))
+    return math.exp(-mean(shares) / scale)

@@ -119,3 +119,19 @@ def test_the_median_scale_costs_no_second_call(symmetric, container):
     K = pairwise(items, similarity=measure)
     assert set(calls.values()) == {1}
     assert_array_equal(K, pairwise(items, similarity=clone(measure._fitted(items))))
+
+
+def test_scales_of_one_distance_share_their_pairs():
+    calls = Counter()
+
+    def distance(a, b):
+        calls[a, b] += 1
+        return abs(a - b)
+
+    near, far = (
+        get("from_distance", distance=distance, conversion="gaussian", scale=scale, signed=True)
+        for scale in (1, 5)
+    )
+    K = pairwise(range(4), similarity=get("blend", measures=[near, far]))
+    assert set(calls.values()) == {1}
+    assert_array_equal(K, (pairwise(range(4), None, near) + pairwise(range(4), None, far)) / 2)

@@ -1,5 +1,7 @@
 """Powers and blends. However they nest, each distinct measure within them is computed once."""
 
+import functools
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -32,21 +34,28 @@ class _Shaped(Similarity):
 
     def _uses(self) -> list[Similarity]:
         """Return the leaves in the order in which `_from_leaves` asks for them, with repeats."""
-        nested = (one._uses() if isinstance(one, _Shaped) else [one] for one in self._inner())
+        nested = (
+            one._uses() if isinstance(one, _Shaped) else one._leaves() for one in self._inner()
+        )
         return [leaf for leaves in nested for leaf in leaves]
 
     def _leaves(self) -> list[Similarity]:
         return list(dict.fromkeys(self._uses()))
 
-    def _fitted(self, items: Sequence[Any]) -> Similarity:
-        fitted = {leaf: leaf._fitted(items) for leaf in self._leaves()}
-        return self._with_leaves(fitted) if self._learns else self
+    @abstractmethod
+    def _holding(self, inner: list[Similarity]) -> Similarity:
+        """Return a copy with these measures in place of its own."""
 
-    def _with_leaves(self, new: dict[Similarity, Similarity]) -> Similarity:
-        inner = [m._with_leaves(new) if isinstance(m, _Shaped) else new[m] for m in self._inner()]
-        return (
-            self._copy(measures=inner) if isinstance(self, Blend) else self._copy(measure=inner[0])
-        )
+    def _fitted(self, items: Sequence[Any]) -> Similarity:
+        fit = functools.cache(lambda measure: measure._fitted(items))
+
+        def fitted(measure: Similarity) -> Similarity:
+            if isinstance(measure, _Shaped):
+                return measure._holding([fitted(inner) for inner in measure._inner()])
+            return fit(measure)
+
+        result = fitted(self)  # in any case, since a record checks its columns there
+        return result if self._learns else self
 
     def _prepare(self, items: Sequence[Any]) -> Parts:
         return Parts([leaf._prepare(items) for leaf in self._leaves()])
@@ -98,6 +107,9 @@ class Power(_Shaped):
     def _inner(self) -> list[Similarity]:
         return [inner_measure(self.measure)]
 
+    def _holding(self, inner: list[Similarity]) -> Similarity:
+        return self._copy(measure=inner[0])
+
     def _check_options(self) -> None:
         check_number(self, "power", 0, strict=True)
         super()._check_options()
@@ -129,6 +141,9 @@ class Blend(_Shaped):
 
     def _inner(self) -> list[Similarity]:
         return [inner_measure(measure) for measure in self.measures]
+
+    def _holding(self, inner: list[Similarity]) -> Similarity:
+        return self._copy(measures=inner)
 
     def _check_options(self) -> None:
         if not isinstance(self.measures, list | tuple) or not self.measures:

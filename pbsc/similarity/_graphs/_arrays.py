@@ -2,19 +2,20 @@
 
 import itertools
 import operator
-import reprlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pbsc._advice import warn
+from pbsc._advice import Message
 from pbsc._kernels.graph_walk import walk
 from pbsc._types import Indices
 from pbsc.similarity._base import Similarity
 from pbsc.similarity._checks import bad_option, wrong_item
+from pbsc.similarity._graphs._label_checks import ignoring_labels, warn_of_unsuited_labels
 from pbsc.similarity._hashes import Hasher, Hashes, starts_of
 from pbsc.similarity._items import is_graph
+from pbsc.similarity._molecules import as_graph, is_molecule
 
 UNLABELLED = np.uint64(Hasher()[None])
 _MISSING = Hasher().many([None, float("nan")])
@@ -31,7 +32,7 @@ class Union(NamedTuple):
 
 
 class GraphSimilarity(Similarity):
-    """A measure on networkx graphs.
+    """A measure on networkx graphs, or on molecules as their graphs of atoms and bonds.
 
     `node_label` and `edge_label` name the attributes that hold labels, and None ignores them.
     """
@@ -59,25 +60,33 @@ class GraphSimilarity(Similarity):
                 raise bad_option(self, option, "the name of an attribute, or None")
 
     def _count_nodes(self, items: Sequence[Any]) -> list[int]:
-        """Check that the items are graphs, and return their sizes."""
+        """Check that the items are graphs or molecules, and return about how large each is."""
         for position, item in enumerate(items):
-            if not is_graph(item):
+            if not (is_graph(item) or isinstance(item, str) or is_molecule(item)):
                 fix = "Convert it, for instance with networkx.from_numpy_array."
                 raise wrong_item(self, "networkx graphs", position, item, fix)
-        _warn_if_labels_are_elsewhere(next(filter(len, items), None), self.node_label)
-        return [len(graph) for graph in items]
+        if self.node_label is not None:
+            graphs = [item for item in items if is_graph(item) and len(item)]
+            warn_of_unsuited_labels(graphs, self.node_label)
+        return [item.GetNumAtoms() if is_molecule(item) else len(item) for item in items]
+
+    def _graphs(self, items: Sequence[Any], run: slice) -> list[Any]:
+        """Return a run of checked items, with each molecule as its graph."""
+        return [
+            item if is_graph(item) else self._molecule(item, position)
+            for position, item in enumerate(items[run], run.start)
+        ]
+
+    def _molecule(self, item: Any, position: int) -> Any:
+        try:
+            return as_graph(item, position)
+        except (ImportError, ValueError) as error:
+            wrong = wrong_item(self, "networkx graphs or molecules", position, item, str(error))
+            raise NoGraphError(*wrong.args) from None
 
 
-def _warn_if_labels_are_elsewhere(graph: Any, key: str | None) -> None:
-    if graph is None or key is None:
-        return
-    found = list(dict.fromkeys(itertools.chain.from_iterable(graph.nodes.values())))
-    if found and key not in found:
-        warn(
-            f"The nodes have no {key!r}, so the graphs are compared as unlabelled. They do have "
-            f'{reprlib.repr(found)}: name one, as in get("wl_oa", node_label={found[0]!r}), or '
-            "pass node_label=None.",
-        )
+class NoGraphError(TypeError, ValueError):
+    """A string that is either the wrong kind of item, or a faulty SMILES."""
 
 
 def read_graphs(
@@ -130,8 +139,12 @@ def _hash_labels(
     n_missing = np.diff(np.concatenate([[0], np.cumsum(missing)])[starts])
     for graph in np.flatnonzero((n_missing > 0) & (n_missing < np.diff(starts)))[:1]:
         raise ValueError(
-            f"{place(starts[graph] + missing[starts[graph] :].argmax())}: it has no {key!r}, but "
-            f"other {part}s have. Give it one, or pass {part}_label=None to ignore them all."
+            Message(
+                f"{place(starts[graph] + missing[starts[graph] :].argmax())}: it has no "
+                f"{key!r}, but other {part}s have. Give it one, or ",
+                ignoring_labels(part),
+                " to ignore them all.",
+            )
         )
     hashes[missing] = UNLABELLED
     return hashes

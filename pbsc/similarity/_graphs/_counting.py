@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from pbsc._kernels.bags import collect
 from pbsc._kernels.graph_keys import arc_keys, path_keys, subtree_keys
 from pbsc._parallel import checkpoint
-from pbsc._types import Floats
+from pbsc._types import Indices
 from pbsc.similarity._bags import BagSimilarity, Features
 from pbsc.similarity._checks import check_integer
 from pbsc.similarity._graphs._arrays import UNLABELLED, GraphSimilarity, Union, read_graphs
-from pbsc.similarity._hashes import Hasher, Hashes, starts_of
+from pbsc.similarity._hashes import Hasher, Hashes
 
 _WORK_PER_NODE = 16  # reading a node from networkx, in features
 _STEPS_PER_SEARCH = 2**22
@@ -28,8 +27,10 @@ class _GraphKernel(GraphSimilarity, BagSimilarity):
 
     def _features(self, items: Sequence[Any]) -> Iterator[Features]:
         for chunk in self._chunks([_WORK_PER_NODE * n for n in self._count_nodes(items)]):
-            graphs = read_graphs(items[chunk], chunk.start, self.node_label, self.edge_label)
-            yield from self._parts(graphs)
+            graphs = self._graphs(items, chunk)
+            yield from self._parts(
+                read_graphs(graphs, chunk.start, self.node_label, self.edge_label)
+            )
 
 
 class WeisfeilerLehman(_GraphKernel):
@@ -103,21 +104,16 @@ class ShortestPath(_GraphKernel):
         for first, stop in itertools.pairwise(graphs.node_starts.tolist()):
             arcs = slice(graphs.arc_starts[first], graphs.arc_starts[stop])
             labels = graphs.labels[first:stop]
-            keys = edges[arcs] if arcs.stop > arcs.start else labels
-            counts = np.ones(len(keys))
             arc_starts = graphs.arc_starts[first : stop + 1] - arcs.start
-            targets = graphs.targets[arcs] - first
-            # A large graph is searched in parts, which bounds the memory and answers Ctrl-C.
-            step = max(1, _STEPS_PER_SEARCH // (len(labels) + len(targets) + 1))
-            for source in range(0, len(labels), step):
-                checkpoint()
-                last = min(source + step, len(labels))
-                found = path_keys(labels, arc_starts, targets, source, last, len(labels))
-                keys, counts = _add(keys, counts, found)
-                self._require_room(len(keys))
-            yield starts_of([len(keys)]), keys, counts
+            paths = _paths(labels, arc_starts, graphs.targets[arcs] - first)
+            keys = edges[arcs] if arcs.stop > arcs.start else labels
+            yield self._counted(itertools.chain([keys], paths))
 
 
-def _add(keys: Hashes, counts: Floats, found: Hashes) -> tuple[Hashes, Floats]:
-    keys, counts = np.concatenate([keys, found]), np.concatenate([counts, np.ones(len(found))])
-    return collect(starts_of([len(keys)]), keys, counts)[1:]
+def _paths(labels: Hashes, arc_starts: Indices, targets: Indices) -> Iterator[Hashes]:
+    """A large graph is searched in parts, which bounds the memory and answers Ctrl-C."""
+    step = max(1, _STEPS_PER_SEARCH // (len(labels) + len(targets) + 1))
+    for source in range(0, len(labels), step):
+        checkpoint()
+        last = min(source + step, len(labels))
+        yield path_keys(labels, arc_starts, targets, source, last, len(labels))

@@ -62,14 +62,16 @@ class GraphEdit(GraphSimilarity):
         return False
 
     def _prepare(self, items: Sequence[Any]) -> Stars:
-        nodes = self._count_nodes(items)
+        self._count_nodes(items)
         graphs: list[NDArray[np.int64]] = []
+        sizes: list[int] = []
         for first in range(0, len(items), _GRAPHS_PER_CHUNK):
             checkpoint()
-            chunk = items[first : first + _GRAPHS_PER_CHUNK]
+            chunk = self._graphs(items, slice(first, first + _GRAPHS_PER_CHUNK))
             union = read_graphs(chunk, first, self.node_label, self.edge_label)
             graphs += _encode(union, [graph.is_directed() for graph in chunk])
-        return Stars(graphs, np.add(nodes, [g.number_of_edges() for g in items], dtype=float))
+            sizes += (len(graph) + graph.number_of_edges() for graph in chunk)
+        return Stars(graphs, np.array(sizes, dtype=float))
 
     def _filler(self, rows: Stars, columns: Stars) -> Fill:
         most = float(max(rows.star_counts().max(), columns.star_counts().max()))

@@ -2,7 +2,7 @@
 
 import itertools
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ from scipy import sparse
 
 from pbsc._advice import THE_DATA, Message
 from pbsc._types import Floats
-from pbsc.similarity._bags import Features
+from pbsc.similarity._bags import FEATURES_PER_CHUNK, Features
 from pbsc.similarity._base import Similarity
 from pbsc.similarity._checks import wrong_item
-from pbsc.similarity._hashes import Hasher, starts_of
+from pbsc.similarity._hashes import Hasher, Hashes, starts_of
 from pbsc.similarity._items import is_row
 
 _HEAVIEST = 1e100  # so that no sum overflows
@@ -62,6 +62,12 @@ def collection_features(items: Sequence[Any], first: int) -> Features:
                 message = f"The item at position {position}, {reprlib.repr(item)}, is no set"
                 raise type(error)(f"{message} or multiset: {error}") from None
         raise
+
+
+def keys_in_pieces(row: Any, position: int) -> Iterator[Hashes]:
+    """Hash the elements of a long list, which may repeat far more than they differ."""
+    for start in range(0, len(row), FEATURES_PER_CHUNK):
+        yield collection_features([row[start : start + FEATURES_PER_CHUNK]], position)[1]
 
 
 def table_features(table: Any, first: int) -> Features:

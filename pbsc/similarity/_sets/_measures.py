@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from pbsc._types import Floats
-from pbsc.similarity._bags import Bags, Features
-from pbsc.similarity._checks import check_number
+from pbsc.similarity._bags import FEATURES_PER_CHUNK, Bags, Features
+from pbsc.similarity._checks import check_number, wrong_item
+from pbsc.similarity._items import is_row
 from pbsc.similarity._molecules import without_rdkit_objects
 from pbsc.similarity._sets._elements import (
     are_table_rows,
     check_collections,
     collection_features,
+    keys_in_pieces,
     refuse_indicators,
     table_features,
 )
@@ -34,6 +36,8 @@ class SetSimilarity(NgramSimilarity):
         How a string is cut into elements, as for `spectrum`.
     signed : bool
         Whether to return 2s - 1.
+    both_strands : bool, default=False
+        For DNA: whether an item and its reverse complement are the same.
     """
 
     kind = "set"
@@ -47,12 +51,14 @@ class SetSimilarity(NgramSimilarity):
         unit: str = "char",
         lowercase: bool = False,
         signed: bool = False,
+        both_strands: bool = False,
     ) -> None:
         self.weighted = weighted
         self.n = n
         self.unit = unit
         self.lowercase = lowercase
         self.signed = signed
+        self.both_strands = both_strands
 
     def __call__(self, item: Any, training_item: Any) -> float:
         """Return the similarity of one pair. Two arrays of floats or booleans are table rows."""
@@ -73,6 +79,8 @@ class SetSimilarity(NgramSimilarity):
         return "strings" if len(items) and isinstance(items[0], str) else "sets"
 
     def _features(self, items: Sequence[Any]) -> Iterator[Features]:
+        if self.both_strands and is_table(items):
+            raise wrong_item(self, "strings under both_strands", 0, items[:1])
         if is_table(items):
             table = as_table(items)
             dense = isinstance(table, np.ndarray)
@@ -80,12 +88,16 @@ class SetSimilarity(NgramSimilarity):
                 np.count_nonzero(table, axis=1) if dense else np.diff(table.indptr)
             ):
                 yield table_features(table[chunk], chunk.start)
-        elif isinstance(items[0], str):
+        elif self.both_strands or isinstance(items[0], str):
             yield from super()._features(items)
         else:
             check_collections(items, self)
             for chunk in self._chunks([len(item) for item in items]):
-                yield collection_features(items[chunk], chunk.start)
+                first = items[chunk.start]
+                if len(first) > FEATURES_PER_CHUNK and is_row(first):
+                    yield self._counted(keys_in_pieces(first, chunk.start))
+                else:
+                    yield collection_features(items[chunk], chunk.start)
 
     def _reweigh(self, counts: Floats) -> Floats:
         return counts if self.weighted else np.ones_like(counts)
@@ -106,9 +118,22 @@ class WeightedJaccard(Jaccard):
     name = "weighted_jaccard"
 
     def __init__(
-        self, *, n: Sizes = 3, unit: str = "char", lowercase: bool = False, signed: bool = False
+        self,
+        *,
+        n: Sizes = 3,
+        unit: str = "char",
+        lowercase: bool = False,
+        signed: bool = False,
+        both_strands: bool = False,
     ) -> None:
-        super().__init__(weighted=True, n=n, unit=unit, lowercase=lowercase, signed=signed)
+        super().__init__(
+            weighted=True,
+            n=n,
+            unit=unit,
+            lowercase=lowercase,
+            signed=signed,
+            both_strands=both_strands,
+        )
 
 
 class Dice(SetSimilarity):
@@ -151,8 +176,16 @@ class Tversky(SetSimilarity):
         unit: str = "char",
         lowercase: bool = False,
         signed: bool = False,
+        both_strands: bool = False,
     ) -> None:
-        super().__init__(weighted=weighted, n=n, unit=unit, lowercase=lowercase, signed=signed)
+        super().__init__(
+            weighted=weighted,
+            n=n,
+            unit=unit,
+            lowercase=lowercase,
+            signed=signed,
+            both_strands=both_strands,
+        )
         self.alpha = alpha
         self.beta = beta
 

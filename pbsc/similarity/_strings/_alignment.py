@@ -13,6 +13,7 @@ from pbsc._kernels.string_lanes import Scorer
 from pbsc._types import Floats
 from pbsc.similarity._checks import check_number
 from pbsc.similarity._strings._costs import whole_numbers
+from pbsc.similarity._strings._either_strand import EitherStrand
 from pbsc.similarity._strings._lanes import Codes, LaneSimilarity, Sequences
 from pbsc.similarity._strings._substitution import Substitutions, substitutions
 
@@ -41,7 +42,7 @@ def _scoring(table: Substitutions, gap_open: float, gap_extend: float) -> _Scori
     return _Scoring(np.array(whole[4:], dtype=np.int64).reshape(size, size), *whole[:4])
 
 
-class _Alignment(LaneSimilarity):
+class _Alignment(EitherStrand, LaneSimilarity):
     _local: ClassVar[bool]
     _long_enough_alone = 1000
 
@@ -51,10 +52,12 @@ class _Alignment(LaneSimilarity):
         matrix: Matrix = "blosum62",
         gap_open: float | None = None,
         gap_extend: float | None = None,
+        both_strands: bool = False,
     ) -> None:
         self.matrix = matrix
         self.gap_open = gap_open
         self.gap_extend = gap_extend
+        self.both_strands = both_strands
 
     @property
     def symmetric(self) -> bool:
@@ -62,8 +65,8 @@ class _Alignment(LaneSimilarity):
         return np.array_equal(matrix, matrix.T)
 
     @property
-    def psd(self) -> bool:
-        return False
+    def _mirrors(self) -> bool:
+        return isinstance(self.matrix, str) and self.matrix.lower() in ("dna", "identity")
 
     def _check_options(self) -> None:
         for option in "gap_open", "gap_extend":
@@ -131,6 +134,8 @@ class SmithWaterman(_Alignment):
         "blosum62", 10 and 1 for "dna", 1 and 1 for "identity"; your own matrix needs both.
     signed : bool, default=False
         Stretch the value from [0, 1] to [-1, 1].
+    both_strands : bool, default=False
+        For DNA: whether an item and its reverse complement are the same.
     """
 
     name = "smith_waterman"
@@ -143,16 +148,19 @@ class SmithWaterman(_Alignment):
         gap_open: float | None = None,
         gap_extend: float | None = None,
         signed: bool = False,
+        both_strands: bool = False,
     ) -> None:
-        super().__init__(matrix=matrix, gap_open=gap_open, gap_extend=gap_extend)
+        super().__init__(
+            matrix=matrix, gap_open=gap_open, gap_extend=gap_extend, both_strands=both_strands
+        )
         self.signed = signed
 
 
 class NeedlemanWunsch(_Alignment):
     """The best global alignment's score s, as s(a, b) / sqrt(s(a, a) s(b, b)), clipped to [-1, 1].
 
-    Gaps at the ends cost as much as any other. `matrix`, `gap_open`, `gap_extend` and the rules
-    for characters are those of "smith_waterman".
+    Gaps at the ends cost as much as any other. `matrix`, `gap_open`, `gap_extend`, `both_strands`
+    and the rules for characters are those of "smith_waterman".
     """
 
     name = "needleman_wunsch"

@@ -8,22 +8,35 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pbsc._parallel import checkpoint
 from pbsc._types import Floats
 from pbsc.similarity._base import Similarity
 from pbsc.similarity._blocks import Fill
 from pbsc.similarity._checks import as_strings, check_choice
 
+_BYTES_UNINTERRUPTED = 2**17
 _PACKED = np.dtype([("text", object), ("size", np.int64)])
 
 
 def _deflate(data: bytes) -> bytes:
-    return zlib.compress(data, 6, wbits=-15)  # a raw stream: a header would dilute short strings
+    # A raw stream: a header would dilute short strings.
+    if len(data) <= _BYTES_UNINTERRUPTED:
+        return zlib.compress(data, 6, wbits=-15)
+    return _in_pieces(zlib.compressobj(6, wbits=-15), data)
 
 
 def _lzma(data: bytes) -> bytes:
     # A dictionary of just the data's size is far quicker to set up than the default 8 MiB.
     options = {"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": max(len(data), 4096)}
-    return lzma.compress(data, lzma.FORMAT_RAW, filters=[options])
+    return _in_pieces(lzma.LZMACompressor(lzma.FORMAT_RAW, filters=[options]), data)
+
+
+def _in_pieces(compressor: Any, data: bytes) -> bytes:
+    parts = []
+    for start in range(0, len(data), _BYTES_UNINTERRUPTED):
+        checkpoint()
+        parts.append(compressor.compress(data[start : start + _BYTES_UNINTERRUPTED]))
+    return b"".join([*parts, compressor.flush()])
 
 
 def _lzma_version() -> str:
@@ -78,7 +91,6 @@ class Compression(Similarity):
         check_choice(self, "compressor", _COMPRESSORS)
 
     def _versions(self) -> dict[str, str]:
-        """Return the version of the library that the values depend on."""
         return {self.compressor: _COMPRESSORS[self.compressor].version()}
 
     def _prepare(self, items: Sequence[Any]) -> NDArray[np.void]:

@@ -25,6 +25,8 @@ class Spectrum(NgramSimilarity):
         Whether to add a mark at each end, so that prefixes and suffixes have their own n-grams.
     signed : bool
         Whether to return 2s - 1.
+    both_strands : bool, default=False
+        For DNA: whether an item and its reverse complement are the same.
     """
 
     name = "spectrum"
@@ -39,6 +41,7 @@ class Spectrum(NgramSimilarity):
         lowercase: bool = False,
         pad: bool = False,
         signed: bool = False,
+        both_strands: bool = False,
     ) -> None:
         self.n = n
         self.unit = unit
@@ -46,6 +49,7 @@ class Spectrum(NgramSimilarity):
         self.lowercase = lowercase
         self.pad = pad
         self.signed = signed
+        self.both_strands = both_strands
 
     def _check_options(self) -> None:
         super()._check_options()

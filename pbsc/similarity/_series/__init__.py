@@ -1,0 +1,1 @@
+"""Measures on time series."""

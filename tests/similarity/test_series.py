@@ -1,0 +1,77 @@
+"""Dynamic time warping."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from naive import series as naive
+from naive.laws import check_laws
+from numpy.testing import assert_allclose, assert_array_equal
+
+from pbsc.similarity import get, pairwise
+
+
+def walks(seed, lengths, channels=1):
+    rng = np.random.default_rng(seed)
+    return [rng.normal(size=(channels, n)).cumsum(axis=1) / 3 for n in lengths]
+
+
+@given(
+    st.integers(0, 99),
+    st.lists(st.integers(0, 12), min_size=1, max_size=7),
+    st.integers(1, 3),
+    st.sampled_from([0, 0.1, 0.3, 1.0]),
+    st.booleans(),
+    st.sampled_from([None, 2.5]),
+)
+@pytest.mark.filterwarnings("ignore:These series are read as")
+def test_dtw_follows_the_definition(seed, lengths, channels, window, differences, scale):
+    options = {"window": window, "differences": differences, "scale": scale}
+    items = walks(seed, lengths, channels)
+    check_laws(get("dtw", **options), items, lambda a, b: naive.dtw(a, b, **options))
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize("window", [0, 0.125, 1.0])
+def test_dtw_agrees_with_dtaidistance(channels, window):
+    peer = pytest.importorskip("dtaidistance.dtw_ndim")
+    items = walks(0, [*range(20, 60), *[64] * 20], channels)
+    steps = [np.ascontiguousarray(item.T) for item in items]
+    expected = [
+        [peer.distance(a, b, 1 + int(window * max(len(a), len(b))), use_c=True) for b in steps]
+        for a in steps
+    ]
+    measure = get("dtw", window=window, scale=10)
+    K = pairwise(items, similarity=measure)
+    assert_allclose(-10 * np.log(K), expected, rtol=1e-12)
+    assert_array_equal(pairwise(items, items[:2], measure), K[:, :2])
+
+
+def test_every_container_gives_the_same_values():
+    table = np.random.default_rng(0).integers(0, 99, (5, 9))
+    K = pairwise(table, similarity="dtw")
+    for items in table.tolist(), list(table), table[:, None, :], table.astype(np.float32):
+        assert_array_equal(pairwise(items, similarity="dtw"), K)
+    assert_allclose(pairwise(1000.0 * table + 5, similarity="dtw"), K)
+    assert pairwise(table[:, :4], table, "dtw")[0, 1] == get("dtw")(table[0, :4], table[1])
+
+
+@pytest.mark.parametrize(
+    ("items", "error", "message"),
+    [
+        ([[1, 2], [1, np.nan, 3]], ValueError, "position 1 holds nan at step 1"),
+        ([[1, 2], "12"], TypeError, "position 1"),
+        ([[1, 2], [[1, 2], [3]]], TypeError, "channels of one length"),
+        ([np.ones((9, 2)), np.ones((7, 2))], ValueError, r"7 channels.*transpose"),
+    ],
+)
+def test_a_bad_series_is_named(items, error, message):
+    with pytest.raises(error, match=message):
+        pairwise(items, similarity="dtw")
+
+
+def test_steps_given_as_channels_and_a_window_in_steps_are_noticed():
+    with pytest.warns(UserWarning, match="50 channels of 3 steps"):
+        pairwise(np.ones((4, 50, 3)), similarity="dtw")
+    with pytest.raises(ValueError, match="a share of the length"):
+        get("dtw", window=10)
