@@ -14,7 +14,7 @@ from pbsc._learning._held_out_loss import TIE, HeldOutLoss
 from pbsc._learning._problems import problem_signs
 from pbsc._learning._task import Task
 from pbsc._types import Floats, Indices
-from pbsc.solvers._ridge import LeftOutRidge, RidgeSpectrum
+from pbsc.solvers import LeftOutRidge, RidgeSpectrum
 
 STRENGTHS = tuple(10 ** (-step / 2) for step in range(-24, 81))
 _COARSE_STEP = 3

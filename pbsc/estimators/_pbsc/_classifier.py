@@ -10,16 +10,16 @@ from sklearn.exceptions import ConvergenceWarning
 
 from pbsc._advice import Argument, Learner, Message, warn
 from pbsc._inputs import Source, TrainingData
-from pbsc._learning import Selection, Task, Tuned, vote_probabilities
-from pbsc._learning._sample import sample_rows
+from pbsc._learning import Selection, Task, Tuned, sample_rows, vote_probabilities
 from pbsc._parallel import thread_map
 from pbsc._settings import positive_values, require_choice, require_positive
-from pbsc._types import Floats
+from pbsc._types import Floats, Indices
 from pbsc.estimators._pbsc._grids import Setting
 from pbsc.estimators._pbsc._large import SELECTIONS, FitPlan
 from pbsc.estimators._pbsc._training import Batch, MatrixTraining, Training, stacked
-from pbsc.estimators._pbsc._tuning import TunedVote, Tuner, Wishes
+from pbsc.estimators._pbsc._tuning import TunedVote, Tuner
 from pbsc.estimators._pbsc._wild_entries import usual_magnitude
+from pbsc.estimators._pbsc._wishes import Wishes
 from pbsc.estimators._vote import FitRecord, VoteClassifier, mentions_auto
 from pbsc.solvers import NEGLIGIBLE_ROUNDING, Solution, divergence, rounding_gap, warn_if_short
 
@@ -37,6 +37,7 @@ class _Postponed(Tuned):
 class PBSCClassifier(VoteClassifier):
     """A weighted vote of the training items. Subclasses say which problem gives the weights."""
 
+    _ABILITIES = VoteClassifier._ABILITIES | {"cluster"}
     _SETTINGS: ClassVar[tuple[str, ...]]
     _FOLD_SLACK: ClassVar[float]  # folds stop at this many times `tol`
 
@@ -186,7 +187,7 @@ class PBSCClassifier(VoteClassifier):
         penalty = kl if "C" in self._SETTINGS else 0
         return FitRecord(
             learner="PBSC-N" if "C" in self._SETTINGS else "PBSC-A",
-            prototypes=training.has_prototypes or self.prototypes not in (None, "auto"),
+            prototypes=training.has_prototypes,
             auto_similarity=mentions_auto(self.similarity),
             class_counts=np.bincount(training.task.y),
             weighted=bool(np.ptp(training.task.weights) > 0),
@@ -196,7 +197,14 @@ class PBSCClassifier(VoteClassifier):
             mass=stacked(batches, masses, len(training.voters)),  # v_plus + v_minus
         )
 
+    def _training_block(self, source: Source, loaded: Training, rows: Indices) -> Any:
+        if loaded.has_prototypes:  # the source would compute these pairs again
+            return loaded.similarities(rows)
+        return super()._training_block(source, loaded, rows)
+
     def _probabilities(self, K: Floats) -> Floats:
+        if hasattr(self, "class_scale_"):
+            return super()._probabilities(K)
         votes = self._votes(K)
         return vote_probabilities(votes, len(self.classes_), self.multiclass_, self.platt_slope_)
 

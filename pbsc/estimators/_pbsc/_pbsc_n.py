@@ -36,6 +36,7 @@ class PBSCN(PBSCClassifier):
     ['past']
     """
 
+    _SAVED = ("C_",)
     _SETTINGS = ("q", "C")
     _FOLD_SLACK = 30
 

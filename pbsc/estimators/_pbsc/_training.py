@@ -16,8 +16,8 @@ from pbsc._learning import (
     Task,
     closed_form,
     problem_groups,
+    sample_rows,
 )
-from pbsc._learning._sample import sample_rows
 from pbsc._progress import stage
 from pbsc._resources import require_memory
 from pbsc._types import Floats, Indices

@@ -1,0 +1,111 @@
+"""Choosing q and C on real folds."""
+
+import numpy as np
+
+from pbsc.estimators._pbsc._folds import FoldScorer, Trial
+from pbsc.estimators._pbsc._grids import AUTO_C, AUTO_Q, FINE_Q, PEAKED_C, RIDGE_C, Setting
+from pbsc.estimators._pbsc._guide import Guide, q_path, strength_of
+from pbsc.estimators._pbsc._path import best_of, clearly_beats, standard_errors, try_all, walk
+from pbsc.estimators._pbsc._training import Batch, Training
+from pbsc.estimators._pbsc._wishes import Wishes
+from pbsc.solvers import Solution, solve_pbsc_n_many
+
+_ROWS_TO_CHOOSE = 1500
+_ROWS_TO_CALIBRATE = 500  # plenty for one slope
+_ROWS_A_CLASS = 10
+# Entries times problems, up to which a large C is tried unasked. It pays where few columns
+# matter, which is rare if they are the items themselves.
+_MOST_PEAKED_WORK = {"square": 5e5, "features": 3e7}
+_MOST_WALKED_ENTRIES = 5e7  # beyond it, PBSC-N takes its sample's strength on trust
+_CLEAR_LEAD = 0.02  # in error
+
+
+def fold_scorer(training: Training, wishes: Wishes, choosing: bool) -> FoldScorer:
+    """Take the first folds that hold enough rows. A choice takes all of the user's own."""
+    task, n_folds = training.task, training.n_folds
+    if not (choosing and task.own_folds):
+        enough = _ROWS_TO_CHOOSE if choosing or wishes.needs_votes else _ROWS_TO_CALIBRATE
+        enough = max(enough, _ROWS_A_CLASS * task.n_classes)
+        sizes = np.cumsum([len(training.scored_rows(fold)) for fold in range(n_folds)])
+        n_folds = min(n_folds, 1 + int(np.searchsorted(sizes, enough)))
+    return FoldScorer(training, n_folds, wishes.solve, wishes.tols, wishes.n_jobs)
+
+
+def large_C_is_cheap(training: Training) -> bool:
+    work = training.n_entries * sum(len(group.signs) for group in training.groups)
+    return work <= _MOST_PEAKED_WORK["square" if training.task.square else "features"]
+
+
+class FoldSearch:
+    """The trials under one similarity, all on the same held-out rows."""
+
+    def __init__(self, scorer: FoldScorer, wishes: Wishes, guide: Guide) -> None:
+        self.scorer, self.training, self.wishes, self.guide = scorer, scorer.training, wishes, guide
+        self.trials: list[Trial] = []
+
+    @property
+    def best(self) -> Trial:
+        return best_of(sorted(self.trials, key=lambda trial: trial.setting.order))
+
+    def run(self) -> None:
+        """Try every value of a list, and walk along what is left on "auto"."""
+        qs, Cs = self.wishes.qs, self.wishes.Cs
+        if qs is not None and Cs is not None:
+            for C in Cs:
+                try_all(self.score, [Setting(q, C) for q in qs[::-1]])
+        elif qs is not None:
+            for q in qs:
+                path = [Setting(q, C) for C in AUTO_C]
+                walk(self.score, path, self.guide.ridge_place(path))
+        else:
+            for C in Cs or [RIDGE_C]:
+                self._walk_q(C)
+            if Cs is None and large_C_is_cheap(self.training):
+                self.raise_C()
+
+    def score(self, setting: Setting, start: Trial | None = None) -> Trial:
+        trial = self.scorer.score(setting, start)
+        self.trials.append(trial)
+        self.wishes.report(setting, trial.loss, trial.error)
+        return trial
+
+    def raise_C(self) -> bool:
+        """Let a few voters dominate, for as long as that clearly gains. Return whether it did."""
+        best = first = self.best
+        first.starts.clear()
+        for C in PEAKED_C:
+            if best.is_settled:
+                break
+            path = q_path(self.training, AUTO_Q, C)
+            place = self.guide.entropy_place(path, strength_of(self.training, best.setting))
+            if not clearly_beats(found := walk(self.score, path, place), best):
+                break
+            best = found
+        return best is not first
+
+    def lead_of_pbsc_n(self) -> tuple[float, float] | None:
+        """Return PBSC-A's error and PBSC-N's on the same folds, if the second is clearly lower."""
+        own, ridge = self.best, self.guide.ridge
+        if ridge is None or ridge.error > own.error - _CLEAR_LEAD:
+            return None
+        path = q_path(self.training, FINE_Q, RIDGE_C)
+        rival = self.scorer.score(path[round(self.guide.ridge_place(path))], None, _solve_pbsc_n)
+        gains = (own.held.row_errors - rival.held.row_errors) * own.shares
+        is_clear = gains.sum() >= _CLEAR_LEAD and standard_errors(gains) > 2
+        return (own.error, rival.error) if is_clear else None
+
+    def _walk_q(self, C: float) -> None:
+        wishes, training = self.wishes, self.training
+        path = q_path(training, FINE_Q if C < 1 else AUTO_Q, C)
+        place = self.guide.entropy_place(path) if wishes.has_C else self.guide.box_place(path)
+        may_trust = wishes.ridge_C and self.guide.ridge and not training.task.own_folds
+        if may_trust and training.n_entries > _MOST_WALKED_ENTRIES:
+            self.score(path[round(place)])
+        else:
+            walk(self.score, path, place)
+
+
+def _solve_pbsc_n(
+    batch: Batch, setting: Setting, tol: float, start: list[Solution] | None
+) -> list[Solution]:
+    return solve_pbsc_n_many(batch.design, batch.targets, *setting, tol=tol, start=start)
