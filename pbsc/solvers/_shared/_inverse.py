@@ -20,7 +20,7 @@ _RANK = 16
 _BLOCK_ROWS = 768
 _CACHED_ENTRIES = 2**17
 _MARGIN = 16.0  # by which a shift must exceed the rounding of R^T R
-_NEGLIGIBLE = 1e-10  # of the shift's root; products of smaller entries could be subnormal, and slow
+_NEGLIGIBLE = 1e-10  # of the unit's root; products of smaller entries could be subnormal, and slow
 
 
 class RidgeInverse:
@@ -42,7 +42,7 @@ class RidgeInverse:
         self._eigenvalues = sizes**2  # of B^T B, along the rows of `_axes`
         self._trace = max(squares - self._eigenvalues.sum(), 0.0) + 1e-15 * squares  # of R^T R
         self._gram: ShiftedGram | None = None
-        self._unit = 1.0  # in which the Gram matrix is stored
+        self._unit = self.least_shift(np.float32)  # keeps the Gram matrix within float32's range
         self.dtype: Any = np.float32
         self.shift = 0.0  # 0 until there is a factor
 
@@ -50,6 +50,10 @@ class RidgeInverse:
         """Return the shift below which a factorisation of this type would be mostly rounding."""
         rounding = float(np.finfo(dtype).eps) * self._trace / np.sqrt(self._B.shape[1])
         return float(_MARGIN * rounding + 1e-14 * self._eigenvalues[0] + 1e-100)
+
+    def safe_shift(self, shift: float) -> float:
+        """Return the nearest shift that can be factorised."""
+        return min(max(shift, self.least_shift(np.float64)), 1e24 * self._unit)
 
     @property
     def error(self) -> float:
@@ -60,13 +64,12 @@ class RidgeInverse:
         """Factorise at this shift, or at the nearest that is safe."""
         if self.dtype is np.float32 and 3 * shift < self.least_shift(np.float32):
             self.dtype, self._gram = np.float64, None
-        self.shift, shift = 0.0, max(shift, self.least_shift(self.dtype))
+        self.shift, shift = 0.0, max(self.safe_shift(shift), self.least_shift(self.dtype))
         if self._gram is None:
-            self._unit = shift
             blocks = self._remainder(design, n_jobs)
             self._gram = ShiftedGram.of_rows(blocks, design.p, self.dtype, n_jobs)
-        while not self._gram.try_factor(shift / self._unit, n_jobs):
-            shift *= 10
+        if not self._gram.try_factor(shift / self._unit, n_jobs):
+            self._gram.factor((shift := 10 * shift) / self._unit, n_jobs)
         self._images = self._gram.solve(self._axes) / self._unit
         small = np.eye(len(self._axes)) + self._images @ self._axes.T * self._eigenvalues
         scales = 1 / small.diagonal()

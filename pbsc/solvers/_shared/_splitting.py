@@ -83,7 +83,7 @@ def _retune(
 ) -> bool:
     """Factorise at this shift if the steps that it saves are worth more. Say whether it did."""
     if inverse.shift:
-        shift = max(shift, inverse.least_shift(np.float64))
+        shift = inverse.safe_shift(shift)
         miss = max(shift / inverse.shift, inverse.shift / shift) / penalty.latitude
         saved = penalty.usual_steps * (math.sqrt(miss) - 1)
         if saved * step_flops(design.p, n_problems) < factor_flops(design.p) or miss < 1.5:
