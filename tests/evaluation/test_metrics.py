@@ -96,7 +96,7 @@ def test_what_is_not_defined_is_said(problem):
     assert svm["neg_log_loss"]["mean"] is None
     assert svm["roc_auc"]["values"] == [svm["roc_auc"]["mean"], None]
     assert "neg_log_loss is not defined on all 2 partition(s): svm on 0" in str(found)
-    assert "dummy never predicted 1 of 2 classes: 'yes'" in str(found)
+    assert "dummy never predicted 1 of the 2 classes that were tested: 'yes'" in str(found)
 
 
 @pytest.mark.parametrize(

@@ -94,29 +94,26 @@ class Comparison:
         return _text.to_json(self.to_dict())
 
     def __repr__(self) -> str:
-        usual = {name: self._usual(name) for name in self.methods}
-        chosen = [f"  {name}: {text}" for name, text in usual.items() if text]
+        chosen = [f"  {line}" for line in self._choices()]
         notes = [*self._notes(), *(["Chosen most often:", *chosen] if chosen else [])]
         parts = printable(self._titled()), _text.plain_table(self._rows()), _text.paragraphs(notes)
         return "\n\n".join(parts).rstrip()
 
     def _repr_html_(self) -> str:
-        return _text.notebook_view(self._titled(), self._rows_with_choices(), self._notes())
+        chosen = [f"Chosen most often by {line}" for line in self._choices()]
+        return _text.notebook_view(self._titled(), self._rows(), self._notes() + chosen)
 
     def _titled(self) -> str:
         return f"{self.title}: {self._heading()}" if self.title else self._heading()
-
-    def _rows_with_choices(self) -> _text.Rows:
-        header, *rows = self._rows()
-        return [[*header, "chosen most often"], *([*row, self._usual(row[0])] for row in rows)]
 
     def _result(self, name: str) -> MethodResult:
         if name not in self.methods:
             raise ValueError(f"{name!r} was not evaluated. Use one of: {', '.join(self.methods)}.")
         return self.methods[name]
 
-    def _usual(self, name: str) -> str:
-        return describe_settings(usual_settings(self.methods[name].settings))
+    def _choices(self) -> list[str]:
+        usual = {x: describe_settings(usual_settings(r.settings)) for x, r in self.methods.items()}
+        return [f"{name}: {text}" for name, text in usual.items() if text]
 
     def _heading(self) -> str:
         task = "regression" if self.classes is None else f"{len(self.classes)} classes"
@@ -188,7 +185,8 @@ class Comparison:
             missed = np.setdiff1d(tested, np.concatenate(result.predictions)).tolist()
             if missed:
                 some = ", ".join(map(repr, missed[:3])) + ", ..." * (len(missed) > 3)
-                yield f"{name} never predicted {len(missed)} of {len(tested)} classes: {some}"
+                share = f"{len(missed)} of the {len(tested)} classes that were tested"
+                yield f"{name} never predicted {share}: {some}"
 
     def _metric_names(self) -> list[str]:
         return list(next(iter(self.methods.values())).metrics)

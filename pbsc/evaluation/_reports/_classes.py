@@ -37,7 +37,7 @@ def class_table(evaluation: Comparison) -> _text.Rows:
     sizes = np.bincount(np.searchsorted(classes, evaluation.target), minlength=len(classes))
     wrong = counts - np.diag(right)
     rows = [["class", "items", "tested", *figures, "most often taken for"]]
-    for c in np.lexsort((-tested, figures["F1"])):
+    for c in np.lexsort((-tested, figures["F1"], tested == 0)):
         rival = wrong[c].argmax()
         taken_for = f"{classes[rival]} ({wrong[c, rival]})" if wrong[c].any() else ""
         shares = (_text.number(values[c], ".3f") for values in figures.values())

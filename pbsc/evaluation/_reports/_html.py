@@ -31,8 +31,8 @@ table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nu
 th, td { padding: .4rem .7rem; text-align: right; border-bottom: 1px solid #e6e9ee;
          white-space: nowrap }
 th { border-bottom: 2px solid #1d2530 }
-tr > :first-child, tr > :last-child { text-align: left }
-td:last-child { white-space: normal; min-width: 14rem }
+tr > :first-child, .tall tr > :last-child { text-align: left }
+ul { margin: .2rem 0 }
 tr.best { background: #eaf3fb; font-weight: 600 }
 .panels { display: grid; gap: 1.6rem 2rem;
           grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)) }
@@ -48,7 +48,7 @@ def page(evaluation: Comparison) -> str:
     title = _safe(evaluation.title or "Comparison of methods")
     software = ", ".join(f"{name} {version}" for name, version in versions().items())
     notes = [*evaluation._notes(), "kept: training items needed to predict. seconds: all fits."]
-    table = _text.html_table(evaluation._rows_with_choices(), evaluation.best)
+    table = _text.html_table(evaluation._rows(), evaluation.best)
     parts = [
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -56,6 +56,7 @@ def page(evaluation: Comparison) -> str:
         f"<h1>{title}</h1><p>{escape(evaluation._heading())}</p>",
         f'<div class="scroll">{table}</div>',
         *(f'<p class="quiet">{_safe(note)}</p>' for note in notes),
+        _choices(evaluation),
         *(f"<p><strong>Warning.</strong> {_safe(text)}</p>" for text in evaluation.warnings),
         _section("The methods", list(_method_panels(evaluation))),
         _class_section(evaluation),
@@ -63,6 +64,11 @@ def page(evaluation: Comparison) -> str:
         f"<footer>{escape(software)}</footer></body></html>\n",
     ]
     return "\n".join(parts)
+
+
+def _choices(evaluation: Comparison) -> str:
+    items = "".join(f"<li>{_safe(line)}</li>" for line in evaluation._choices())
+    return f'<div class="quiet">Chosen most often:<ul>{items}</ul></div>' if items else ""
 
 
 def _class_section(evaluation: Comparison) -> str:
