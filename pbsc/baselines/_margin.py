@@ -1,8 +1,9 @@
 """What the support vector machines share: kernels for each fold, and the path along C."""
 
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -18,6 +19,7 @@ from pbsc.baselines._machines import Machines, libsvm, stack
 from pbsc.baselines._repair import REPAIRS, Repaired, require_square, symmetrised
 from pbsc.baselines._search import C_GRID, GridPoint, kept_if_room, span_of, walk
 
+_KEPT_BYTES = 2**26
 _STRIP = 32  # rows that stay in the cache
 _HARD_MARGIN = 1e8  # stands for C = inf, with which an indefinite kernel overflows
 
@@ -30,6 +32,7 @@ class FoldData:
     y: Any
     weights: Floats
     held: Floats  # the held-out rows, with the columns of `matrix`
+    iterations_to_remake: int = 0  # the solver's, that cost as much as making this again
 
 
 def block_of(K: Floats, rows: Indices, columns: Indices) -> Floats:
@@ -98,32 +101,56 @@ def search_costs(
     **settings: Any,
 ) -> Iterator[GridPoint]:
     """Score rising values of C on every fold. Without a grid, `C_GRID` times `unit` is walked."""
-    latest: dict[int, tuple[Machines, Floats]] = {}
+    costs = grid or [unit / weight_unit(task) * C for C in C_GRID]
+    paths: list[list[_Solved]] = [[] for _ in task.folds]
 
-    def trial(C: float) -> GridPoint:
+    def trial(step: int) -> GridPoint:
         def vote(index: int) -> Floats:
-            if index not in latest or not latest[index][0].settled:
-                data = fold_data(index)
-                machines = solve(data, C)
-                latest[index] = machines, machines.votes(data.held)
+            path = paths[index]
+            if len(path) <= step and not (path and path[-1].settled):
+                path += _visit(fold_data(index), solve, costs[step:])
             advance()
-            return latest[index][1]
+            return path[: step + 1][-1].votes
 
-        with stage(f"Trying C={C:g}", len(task.folds)) as advance:
+        with stage(f"Trying C={costs[step]:g}", len(paths)) as advance:
             held_out = score_folds(task, vote, n_jobs, multiclass)
-        fits = [machines for machines, _ in latest.values()]
+        fits = [path[: step + 1][-1] for path in paths]
         return GridPoint(
-            {**settings, "C": C},
+            {**settings, "C": costs[step]},
             held_out,
-            settled=all(machines.settled for machines in fits),
-            capped=2 * sum(machines.capped for machines in fits) > len(fits),
+            settled=all(fit.settled for fit in fits),
+            capped=2 * sum(fit.capped for fit in fits) > len(fits),
         )
 
-    return walk(
-        map(trial, grid or [unit / weight_unit(task) * C for C in C_GRID]),
-        task,
-        stop_early=grid is None,
-    )
+    return walk(map(trial, range(len(costs))), task, stop_early=grid is None)
+
+
+class _Solved(NamedTuple):
+    votes: Floats
+    settled: bool
+    capped: bool
+
+
+def _visit(
+    data: FoldData, solve: Callable[[FoldData, float], Machines], costs: list[float]
+) -> Iterator[_Solved]:
+    """Solve at the first C, and at the next ones while that is cheaper than coming back."""
+    for C in costs:
+        machines = solve(data, C)
+        yield _Solved(machines.votes(data.held), machines.settled, machines.capped)
+        if machines.settled or machines.n_iter * len(machines.coef) >= data.iterations_to_remake:
+            return
+
+
+def remade_if_large(make: Callable[[int], FoldData], n_bytes: int) -> Callable[[int], FoldData]:
+    """Keep kernels that are quick to make only if all of them, `n_bytes`, take little memory."""
+
+    def remake(index: int) -> FoldData:
+        data = make(index)
+        data.iterations_to_remake = 4 * len(data.y)  # an iteration costs about a quarter of a row
+        return data
+
+    return functools.cache(make) if n_bytes <= _KEPT_BYTES else remake
 
 
 def repaired_folds(K: Floats, task: Task, repair: str, name: str) -> Callable[[int], FoldData]:
@@ -136,6 +163,8 @@ def repaired_folds(K: Floats, task: Task, repair: str, name: str) -> Callable[[i
         rows = kernel.rows(block_of(K, held, train))
         return FoldData(kernel.gram, task.y[train], task.weights[train], rows)
 
+    if repair == "none":
+        return remade_if_large(make, K.nbytes * len(task.folds))
     return kept_if_room(make, [K.nbytes] * len(task.folds))
 
 

@@ -10,8 +10,7 @@ from pbsc._advice import Argument, Message
 from pbsc._learning import Task
 from pbsc._resources import require_memory
 from pbsc._types import Floats
-from pbsc.baselines._margin import FoldData, block_of
-from pbsc.baselines._search import kept_if_room
+from pbsc.baselines._margin import FoldData, block_of, remade_if_large
 
 
 class CentredRows:
@@ -54,7 +53,7 @@ class CentredRows:
                 gram = rbf(gram, norms, norms[:n_train], gamma)
             return FoldData(gram[:n_train], task.y[train], task.weights[train], gram[n_train:])
 
-        return kept_if_room(make, [products.nbytes] * len(task.folds))
+        return remade_if_large(make, products.nbytes * len(task.folds))
 
     def feature_folds(self, task: Task) -> Callable[[int], FoldData]:
         def make(index: int) -> FoldData:

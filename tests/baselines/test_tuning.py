@@ -6,7 +6,15 @@ from sklearn.model_selection import GridSearchCV, KFold
 
 from pbsc._learning._multiclass import class_margins
 from pbsc._learning._task import Task
-from pbsc.baselines import RLSC, FeatureSVC, LinearVote, SimilarityKNN, SimilaritySVC, SimilaritySVR
+from pbsc.baselines import (
+    RLSC,
+    FeatureSVC,
+    LinearVote,
+    SimilarityKNN,
+    SimilaritySVC,
+    SimilaritySVR,
+    _margin,
+)
 from pbsc.baselines import _search as search
 
 pytestmark = pytest.mark.filterwarnings("ignore:The matrix is asymmetric")
@@ -115,11 +123,14 @@ def test_svr_does_not_depend_on_the_unit_of_the_targets(problem):
     assert_allclose(2.0**40 * small.predict(rows), large.predict(rows), rtol=1e-6)
 
 
-@pytest.mark.parametrize("model", [FeatureSVC(), SimilaritySVC(repair="flip")], ids=repr)
+@pytest.mark.parametrize(
+    "model", [FeatureSVC(), SimilaritySVC(), SimilaritySVC(repair="flip")], ids=repr
+)
 def test_folds_that_do_not_fit_in_memory_are_remade(problem, model, monkeypatch):
     K, _, y = problem("indefinite")
     expected = model.fit(K, y).cv_results_
     monkeypatch.setattr(search, "memory_limit", lambda: 12 * K.nbytes)
+    monkeypatch.setattr(_margin, "_KEPT_BYTES", 0)
     assert model.fit(K, y).cv_results_ == expected
 
 
