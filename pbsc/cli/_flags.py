@@ -28,15 +28,37 @@ Similarities = Annotated[
     list[str] | None,
     flag(
         "NAME",
-        "A measure, with options as in spectrum:n=4; repeat it to choose among several. For a "
-        "matrix: precomputed, distance (converts by 1 - d / max d) or features. By default the "
-        "data decides, and items get auto.",
+        "A measure, with options as in spectrum:n=4; repeat it to choose among several. auto "
+        "searches measures, powers and blends, and auto:KIND is told the kind: text, dna, "
+        "protein, molecule, series or record. For a matrix: precomputed, distance (converts by "
+        "1 - d / max d) or features. By default the data decides, and items get auto.",
         "--similarity",
         "-s",
     ),
 ]
+Power = Annotated[
+    str | None,
+    flag("P", "Raise similarities to this power; 0.5,1,2 or auto choose one. By default 1."),
+]
+Scoring = Annotated[
+    str | None,
+    flag("NAME", "Tune the decision between classes for balanced_accuracy or f1_macro."),
+]
+Settings = Annotated[
+    list[str] | None,
+    flag("NAME=VALUE", "Fix a parameter, such as q=0.01 or class_weight=balanced.", "--set"),
+]
 Prototypes = Annotated[
-    int | None, flag("N", "Let only N items vote, to save time and memory.", min=1)
+    str | None,
+    flag(
+        "N|auto|all",
+        "Let only N items vote, to save time and memory. With auto, the default, all vote unless "
+        "their matrix would not fit in memory.",
+    ),
+]
+Metrics = Annotated[
+    list[str] | None,
+    flag("NAMES", "scikit-learn's scorers to report too, such as roc_auc,f1_macro."),
 ]
 Seed = Annotated[int, flag("N", "Seeds every random choice.", min=0, max=2**32 - 1)]
 Scheduler = Annotated[str | None, flag("ADDRESS", "Compute on this Dask scheduler's workers.")]
@@ -60,23 +82,48 @@ class Running:
 
 
 @dataclass(frozen=True)
+class Linking:
+    """Groups that are made from a similarity."""
+
+    link: Annotated[
+        float | None,
+        flag("S", "Group the items whose similarity is at least S, or distance at most S."),
+    ] = None
+    link_by: Annotated[
+        str | None, flag("NAME", "The measure for --link, if it is not that of --similarity.")
+    ] = None
+
+
+@dataclass(frozen=True)
 class Reading:
     """The keywords of `pbsc.io.read`."""
 
     labels: Annotated[Path | None, flag("FILE", "Labels, matched by ID or else by position.")] = (
         None
     )
+    groups: Annotated[
+        Path | None,
+        flag("FILE", "A group for each item. A group stays on one side of every split."),
+    ] = None
+    group_column: Annotated[
+        str | None, flag("COLUMN", "The groups: in --groups, else in --labels, else in the data.")
+    ] = None
     format: Annotated[
         str | None,
         flag(
             "NAME",
-            "csv, tsv, whitespace, xlsx, npy, npz, mat, libsvm, phylip, blast, pairs, lines, "
-            "jsonl, fasta, tu or graphml. This and the flags below override a guess.",
+            "csv, tsv, whitespace, xlsx, npy, npz, mat, libsvm, phylip, clustal, blast, mash, "
+            "fastani, pairs, lines, jsonl, fasta, ts, smiles, sdf, tu or graphml. This and the "
+            "flags below override a guess.",
         ),
     ] = None
-    kind: Annotated[str | None, flag("NAME", "matrix, distance, string, set, graph or vector.")] = (
-        None
-    )
+    kind: Annotated[
+        str | None,
+        flag("NAME", "matrix, distance, string, set, graph, vector, series, molecule or record."),
+    ] = None
+    columns: Annotated[
+        str | None, flag("NAMES", "The fields of a record, as in Age,Sex,Class:text.")
+    ] = None
     id_column: Annotated[str | None, flag("COLUMN", "The IDs, by name or number from 1.")] = None
     label_column: Annotated[str | None, flag("COLUMN", "The labels, in --labels if given.")] = None
     text_column: Annotated[str | None, flag("COLUMN", "The texts.")] = None
@@ -84,6 +131,14 @@ class Reading:
     score_column: Annotated[str | None, flag("COLUMN", "The scores of hits or pairs.")] = None
     set_separator: Annotated[str | None, flag("TEXT", "What parts the members of a set.")] = None
     node_label: Annotated[str | None, flag("NAME", "The GraphML attribute of node labels.")] = None
+    edge_label: Annotated[str | None, flag("NAME", "The GraphML attribute of edge labels.")] = None
+    node_attributes: Annotated[
+        str | None, flag("NAMES", "The GraphML attributes that hold each node's numbers.")
+    ] = None
+    mirror: Annotated[
+        bool | None, Option(help="Whether a pair that is listed one way holds both ways.")
+    ] = None
+    first_index: Annotated[int | None, flag("0|1", "Where LIBSVM's indices start.")] = None
     halfway_bits: Annotated[
         float | None, flag("BITS", "The BLAST bit score whose similarity is 1/2; 100 by default.")
     ] = None
@@ -97,6 +152,11 @@ class Reading:
 
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
+
+
+def require_share(name: str, value: float | None) -> None:
+    if value is not None and not 0 < value < 1:
+        raise ValueError(f"--{name} {value:g} is not valid. Use a number between 0 and 1.")
 
 
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,49 +1,70 @@
-"""From DATA and its flags to items or a matrix, in an order that no file can change."""
+"""From DATA and its flags to items or a matrix, and a similarity that suits them."""
 
-import contextlib
 import difflib
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pbsc import datasets
-from pbsc._advice import warn
-from pbsc._inputs import SQUARE_MODES, axis_ids, take_items, takes_matrix
-from pbsc._types import Indices
+from pbsc._advice import Message, warn
+from pbsc._inputs import axis_ids, takes_matrix
 from pbsc.cli._console import note
-from pbsc.io import Data, NamedList, NamedMatrix, count_rows, read
-from pbsc.similarity import as_items, resolve
+from pbsc.cli._spelling import as_flag
+from pbsc.io import Data, NamedList, read
 
 MATRIX_KINDS = ("matrix", "distance")
 DATA_SET = "data set"
 _KIND_FOR_MODE = {"precomputed": "matrix", "features": "matrix", "distance": "distance"}
+_KINDS_ON_REQUEST = ("series", "molecule", "record")
 _FEW_CLASSES = 10
-_POSITION = re.compile(r"at position (\d+)")
-_COMPARABLE = {"string": ("string",), "graph": ("graph",), "set": ("set", "string", "vector")}
+_COMPARABLE = {  # the kinds of data that a measure of each kind takes, beside its own
+    "string": ("molecule",),
+    "graph": ("molecule",),
+    "molecule": ("string",),
+    "set": ("string", "vector", "molecule"),
+    "series": ("vector",),
+    "vector": ("series",),
+}
 
 
 def load_data(
     name: str, options: dict[str, Any], similarity: Any = None, quiet: bool = False
 ) -> Data:
     """Read a file, or else load the data set of that name."""
-    if not is_data_set(name):
-        implied = {} if "kind" in options else _kind_implied_by(similarity)
-        try:
-            return read(name, **implied | options)
-        except ValueError as error:
-            if implied:
-                error.add_note(f"(This --similarity takes data of kind {implied['kind']}.)")
-            raise
-    if options:
-        flag = next(iter(options)).replace("_", "-")
-        raise ValueError(f"--{flag} is for files, and {name} is a data set. Leave it out.")
+    data = _data_set(name, options) if is_data_set(name) else _file(name, options, similarity)
+    show_notes(data, quiet)
+    return data
+
+
+def show_notes(data: Data, quiet: bool) -> None:
+    for text in data.notes:
+        note(Message("Note: ", text), quiet)
+
+
+def _file(name: str, options: dict[str, Any], similarity: Any) -> Data:
+    implied = None if "kind" in options else _kind_implied_by(similarity)
+    try:
+        return read(name, **{"kind": implied} | options)
+    except ValueError as error:
+        if implied:
+            error.add_note(f"(This --similarity takes data of kind {implied}.)")
+        raise
+
+
+def _data_set(name: str, options: dict[str, Any]) -> Data:
+    if for_files := [one for one in options.items() if one != ("group_column", "groups")]:
+        flag = as_flag(for_files[0][0])
+        raise ValueError(f"{flag} is for files, and {name} is a data set. Leave it out.")
     found = datasets.load(name)
-    if found.note:
-        note(f"Note: {found.note}", quiet)
-    return Data(found.data, found.kind, None, found.target, DATA_SET)
+    if options and found.groups is None:
+        raise ValueError(f"{name} has no groups. Leave out --group-column, or use --link.")
+    items = NamedList(found.data, found.ids) if found.ids else found.data
+    data = Data(items, found.kind, found.ids, found.target, DATA_SET)
+    data.groups, data.notes = found.groups if options else None, [found.note] * bool(found.note)
+    if found.groups is not None and not options:
+        data.notes.append("To keep its related items together, pass --group-column groups.")
+    return data
 
 
 def is_data_set(name: str) -> bool:
@@ -56,11 +77,19 @@ def is_data_set(name: str) -> bool:
     raise ValueError(f"There is no file or data set named {name!r}. {hint}")
 
 
-def _kind_implied_by(similarity: Any) -> dict[str, Any]:
+def _kind_implied_by(similarity: Any) -> str | None:
     if takes_matrix(similarity):
-        return {"kind": _KIND_FOR_MODE[similarity]}
-    on_vectors = all(getattr(one, "kind", "") == "vector" for one in _listed(similarity))
-    return {"kind": "vector"} if on_vectors else {}
+        return _KIND_FOR_MODE[similarity]
+    kinds = set(map(_kind_taken_by, _listed(similarity)))
+    on_request = [kind for kind in _KINDS_ON_REQUEST if kind in kinds]
+    return "vector" if kinds == {"vector"} else next(iter(on_request), None)
+
+
+def _kind_taken_by(measure: Any) -> str:
+    if isinstance(measure, str):
+        told = measure.partition(":")[2]
+        return told if told in _KINDS_ON_REQUEST else "any"
+    return str(getattr(measure, "kind", "any"))
 
 
 def _listed(similarity: Any) -> list[Any]:
@@ -90,11 +119,11 @@ def similarity_for(data: Data, similarity: Any, quiet: bool) -> Any:
     if data.kind not in MATRIX_KINDS:
         if takes_matrix(similarity) and data.kind != "vector":
             raise ValueError(
-                f"--similarity {similarity} is for a matrix, but the data holds {data.kind}s. Name "
-                "a measure, or leave it out."
+                f"--similarity {similarity} is for a matrix, but the data holds "
+                f"{_plural(data.kind)}. Name a measure, or leave it out."
             )
         _require_comparable(data.kind, _listed(similarity))
-        return similarity or "auto"
+        return similarity or (f"auto:{data.kind}" if data.kind in _KINDS_ON_REQUEST else "auto")
     if similarity not in (None, "auto") and not takes_matrix(similarity):
         raise ValueError(
             "The data is a matrix of scores already, with no items to compare. Leave out "
@@ -105,12 +134,17 @@ def similarity_for(data: Data, similarity: Any, quiet: bool) -> Any:
 
 def _require_comparable(kind: str, measures: list[Any]) -> None:
     for measure in measures:
-        wanted = getattr(measure, "kind", "any")
-        if wanted != "any" and kind not in _COMPARABLE.get(wanted, (wanted,)):
+        wanted = _kind_taken_by(measure)
+        if wanted not in ("any", kind) and kind not in _COMPARABLE.get(wanted, ()):
             raise ValueError(
-                f"{measure.name} compares {wanted}s, but the data holds {kind}s. Pick a measure "
-                "from `pbsc similarity --list`, or leave out --similarity."
+                f"{getattr(measure, 'name', measure)} compares {_plural(wanted)}, but the data "
+                f"holds {_plural(kind)}. Pick a measure from `pbsc similarity --list`, or leave "
+                "out --similarity."
             )
+
+
+def _plural(kind: str) -> str:
+    return kind.removesuffix("s") + "s"
 
 
 def _matrix_mode(data: Data, quiet: bool) -> str:
@@ -126,63 +160,3 @@ def _matrix_mode(data: Data, quiet: bool) -> str:
         )
         return "features"
     return "precomputed"
-
-
-def by_id(ids: list[str] | None, count: int) -> Indices:
-    """Return positions in the order of their IDs."""
-    return np.array(sorted(range(count), key=ids.__getitem__ if ids else None), dtype=np.intp)
-
-
-def training_order(data: Data, similarity: Any) -> tuple[Indices, Indices | None]:
-    """Return the rows in ID order, and for a matrix the columns that go with them."""
-    rows = by_id(data.ids, count_rows(data.data))
-    if not takes_matrix(similarity):
-        return rows, None
-    n_rows, n_columns = data.data.shape
-    columns = axis_ids(data.data, "columns")
-    # The readers have put a square matrix's columns in the order of its rows.
-    if similarity in SQUARE_MODES and n_rows == n_columns:
-        return rows, rows
-    return rows, by_id(columns, n_columns)
-
-
-def take(X: Any, rows: Indices, columns: Indices | None = None) -> Any:
-    """Return some rows and columns with their IDs. All in their own order cost no copy."""
-    ids = _picked(axis_ids(X, "index"), rows)
-    if isinstance(X, list):
-        return NamedList(take_items(X, rows), ids)
-    values = X.values if isinstance(X, NamedMatrix) else X
-    every = np.arange(X.shape[1])
-    columns = every if columns is None else columns
-    if not (np.array_equal(rows, np.arange(X.shape[0])) and np.array_equal(columns, every)):
-        values = values[np.ix_(rows, columns)]
-    names = _picked(axis_ids(X, "columns"), columns)
-    return values if ids is None and names is None else NamedMatrix(values, ids, names)
-
-
-def _picked(ids: list[str] | None, positions: Indices) -> list[str] | None:
-    return None if ids is None else [ids[i] for i in positions]
-
-
-def row_names(data: Data) -> list[str]:
-    """Return the IDs, or else the rows' numbers from 1."""
-    return data.ids or [str(number + 1) for number in range(count_rows(data.data))]
-
-
-@contextlib.contextmanager
-def naming_bad_items(data: Data, similarity: Any) -> Iterator[None]:
-    """Errors count positions from 0, among sorted items. Find the item in the file, and name it."""
-    try:
-        yield
-    except (TypeError, ValueError) as error:
-        if takes_matrix(similarity) or not _POSITION.search(str(error)):
-            raise
-        items, names = as_items(data.data), row_names(data)
-        try:
-            for measure in resolve(similarity, items):
-                measure._prepare(items)
-        except (TypeError, ValueError) as in_file:
-            word = "with ID" if data.ids else "number"
-            text = _POSITION.sub(lambda found: f"{word} {names[int(found[1])]}", str(in_file))
-            raise ValueError(text) from None
-        raise

@@ -1,41 +1,55 @@
 """How a file was read at fit, kept in the model so that new files are read alike."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Any
 
-import numpy as np
-
 from pbsc._advice import warn
-from pbsc._inputs import takes_matrix
 from pbsc.cli._console import note
-from pbsc.cli._inputs import MATRIX_KINDS, is_data_set, load_data
+from pbsc.cli._flags import Reading
+from pbsc.cli._inputs import MATRIX_KINDS, is_data_set, load_data, show_notes
 from pbsc.cli._spelling import as_flag
-from pbsc.io import HALFWAY_BITS, Data, read
-from pbsc.similarity import is_graph
+from pbsc.io import HALFWAY_BITS, Data, read_again
 
-# What a value means is always carried. Where it stands is dropped, group by group, if a new file
-# is laid out otherwise.
-_MEANING = ("set_separator", "node_label", "halfway_bits")
+# These describe one file, and are never carried.
+_OF_ONE_FILE = {
+    "labels",
+    "groups",
+    "kind",
+    "separator",
+    "decimal",
+    "encoding",
+    "header",
+    "skip_rows",
+}
+_CARRIED = {field.name for field in fields(Reading)} - _OF_ONE_FILE
+# These say where values stand, and are dropped, group by group, if a new file is laid out
+# otherwise. The rest say what values mean, and always hold.
 _LAYOUT = (
     ("sheet", "variable"),
+    ("group_column",),
+    ("mirror",),
     ("label_column",),
     ("id_column",),
     ("format", "text_column", "set_column", "score_column"),
 )
-_TELLING_FORMATS = ("pairs", "blast", "lines")  # which the content alone may not tell
+_TELLING_FORMATS = ("pairs", "blast", "lines", "smiles")  # which the content alone may not tell
 _TABLES = ("csv", "tsv", "whitespace", "xlsx")
 _ITEM_COLUMNS = {"text_column", "set_column"}
+_STANDS_FOR = {("vector", "matrix"), ("vector", "distance"), ("string", "molecule")}
 
 
 def reading_to_keep(data: Data, options: dict[str, Any]) -> dict[str, Any]:
     """Return the notes that `read_for` needs."""
-    carried = _MEANING + sum(_LAYOUT, ())
-    kept = {option: value for option, value in options.items() if option in carried}
+    kept = {option: value for option, value in options.items() if option in _CARRIED}
     if kept.get("format") not in _TELLING_FORMATS:
         kept.pop("format", None)
-    kept = data._settled | kept
+    kept |= data._settled
     if "labels" in options:  # it names a column of that file
         kept.pop("label_column", None)
+    is_numbered = kept.get("group_column", "").lstrip("-").isdigit()
+    if "groups" in options or ("labels" in options and is_numbered):
+        kept.pop("group_column", None)
     return {"reading": kept, "kind": data.kind, "format": data.format}
 
 
@@ -43,26 +57,27 @@ def notes_of(model: Any) -> dict[str, Any]:
     """Return the notes of `pbsc fit` that are well formed. A model from Python has none."""
     notes = getattr(model, "_notes_", {})
     tests = {
-        "reading": lambda x: type(x) is dict and all(type(v) in (str, float) for v in x.values()),
+        "reading": lambda x: type(x) is dict and all(map(_is_option, x.items())),
         "kind": lambda x: type(x) is str,
         "format": lambda x: type(x) is str,
         "n_items": lambda x: type(x) is int,
+        "n_groups": lambda x: type(x) is int,
         "delta": lambda x: type(x) is float,
         "holdout": lambda x: type(x) is list and [*map(type, x)] == [int, int],
     }
     return {name: notes[name] for name, test in tests.items() if test(notes.get(name))}
 
 
+def _is_option(entry: tuple[Any, Any]) -> bool:
+    return entry[0] in _CARRIED and type(entry[1]) in (str, float, int, bool, list)
+
+
 def kind_of(model: Any) -> str:
-    """Return the kind of data that a model predicts from."""
-    if takes_matrix(model.similarity_):
-        return "distance" if model.similarity_ == "distance" else "matrix"
-    items = model.support_items_
-    if isinstance(items, np.ndarray) or model.similarity_.kind == "vector":
-        return "vector"
-    if not items:
-        return str(notes_of(model).get("kind", model.similarity_.kind))
-    return "string" if isinstance(items[0], str) else "graph" if is_graph(items[0]) else "set"
+    """Return the kind of data to read for a model. Only the notes tell SMILES from other text."""
+    own = model._summary().kind
+    if own in MATRIX_KINDS:
+        return str(own)
+    return str(notes_of(model).get("kind") or own or model.similarity_.kind)
 
 
 def read_for(model: Any, name: str, given: dict[str, Any], quiet: bool) -> Data:
@@ -71,8 +86,7 @@ def read_for(model: Any, name: str, given: dict[str, Any], quiet: bool) -> Data:
     if is_data_set(name):
         data = load_data(name, given, quiet=quiet)
     else:
-        columns = getattr(model, "column_ids_", None)
-        needs = {"kind": kind, "training": columns or getattr(model, "n_features_in_", 0)}
+        needs = {"kind": kind, "training": model._summary().columns}
         try:
             data = _first_that_reads(name, notes.get("reading", {}), needs | given, quiet)
         except ValueError as error:
@@ -80,7 +94,7 @@ def read_for(model: Any, name: str, given: dict[str, Any], quiet: bool) -> Data:
             read_with = f", and was fitted with {flags}" if flags else ""
             error.add_note(f"(The model takes data of kind {kind}{read_with}.)")
             raise
-    if data.kind != kind and not (data.kind == "vector" and kind in MATRIX_KINDS):
+    if data.kind != kind and (data.kind, kind) not in _STANDS_FOR:
         raise ValueError(f"The model takes data of kind {kind}, but {name} is of kind {data.kind}.")
     _compare_with_training(model, notes, data)
     return data
@@ -92,7 +106,7 @@ def _first_that_reads(name: str, kept: dict[str, str], given: dict[str, Any], qu
     for carried in choices:
         lost = {k: v for k, v in choices[0].items() if k in _LAYOUT[-1] and k not in carried}
         try:
-            data = read(name, **carried | given)
+            data = read_again(name, carried, **given)
         except ValueError as error:
             errors[bool(lost)] = error
             continue
@@ -101,8 +115,8 @@ def _first_that_reads(name: str, kept: dict[str, str], given: dict[str, Any], qu
         if carried:
             note(f"Reading {name} as at fit: {as_flags(carried)}", quiet)
         if lost:
-            message = f"{as_flags(lost)} does not fit {name}, which is read as {data.format}."
-            warn(message)
+            warn(f"{as_flags(lost)} does not fit {name}, which is read as {data.format}.")
+        show_notes(data, quiet)
         return data
     raise errors[False]
 
@@ -115,8 +129,8 @@ def _ever_fewer(kept: dict[str, str], given: dict[str, Any]) -> Iterator[dict[st
     usable = {k: v for k, v in kept.items() if k not in overridden}
     groups = [group for group in _LAYOUT if usable.keys() & group]
     for dropped in range(2 ** len(groups)):
-        names = _MEANING + sum((g for i, g in enumerate(groups) if not dropped >> i & 1), ())
-        yield {k: v for k, v in usable.items() if k in names}
+        names = [name for i, group in enumerate(groups) if dropped >> i & 1 for name in group]
+        yield {k: v for k, v in usable.items() if k not in names}
 
 
 def as_flags(options: dict[str, Any]) -> str:
@@ -134,8 +148,8 @@ def _compare_with_training(model: Any, notes: dict[str, Any], data: Data) -> Non
         )
     if at_fit and now and at_fit != now:
         raise ValueError(f"The model was fitted with --halfway-bits {at_fit}. Leave the flag out.")
-    items = getattr(model, "support_items_", [])
-    if data.kind == "set" and items and set().union(*items).isdisjoint(set().union(*data.data)):
+    items = [voter.item for voter in model._voters()] if data.kind == "set" else []
+    if items and set().union(*items).isdisjoint(set().union(*data.data)):
         warn(
             "No member of these sets occurs in the model's items. Check --set-column and "
             "--set-separator.",

@@ -1,6 +1,7 @@
 """Values typed in a shell: `spectrum:n=4,unit=word`, `blend(measures=[lcs, hamming])`, `q=0.1`."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -111,3 +112,20 @@ def _measure(name: str, options: list[str]) -> Any:
     if options:
         raise ValueError(f"--similarity {name} takes no options.")
     return name
+
+
+def parse_power(text: str | None) -> Any:
+    """Read a number, a list with or without brackets, or auto."""
+    value = 1 if text is None else parse_value(text)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def parse_prototypes(text: str | None) -> int | str | None:
+    """Return what estimators take as `prototypes=`."""
+    word = "auto" if text is None else text.strip().lower()
+    if word in ("auto", "all"):
+        return "auto" if word == "auto" else None
+    with contextlib.suppress(ValueError):
+        if int(word) > 0:
+            return int(word)
+    raise ValueError(f"--prototypes {text} is not valid. Use a positive whole number, auto or all.")

@@ -42,7 +42,7 @@ def as_flag(name: str, value: Any = ...) -> str:
 
 
 def _method_name(learner: str) -> str:
-    from pbsc.evaluation import build_methods, method_names
+    from pbsc.evaluation import CLASSIFIERS, REGRESSORS
 
-    built = ((name, build_methods([name], False)[0][name]) for name in method_names())
-    return next((name for name, model in built if type(model).__name__ == learner), learner)
+    recipes = *CLASSIFIERS.items(), *REGRESSORS.items()
+    return next((name for name, (place, _) in recipes if place.endswith(f":{learner}")), learner)

@@ -1,26 +1,26 @@
-"""Fitting for the command line: on items in ID order, with some held out on request."""
+"""From the flags of `fit` and `evaluate` to estimators and groups, and the fit itself."""
 
-import inspect
 from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
 
-from pbsc._inputs import axis_ids
-from pbsc._types import Indices
+from pbsc._advice import warn
+from pbsc._inputs import takes_matrix
+from pbsc._learning import held_out, linked_groups
+from pbsc._progress import whole_fit
 from pbsc.cli._console import note, warn_unused
-from pbsc.cli._inputs import take, training_order, warn_if_measurements
-from pbsc.estimators import RVC, RVR, SparsePBSC
+from pbsc.cli._flags import Linking
+from pbsc.cli._inputs import similarity_for, warn_if_measurements
+from pbsc.cli._ordering import naming_bad_items, take, training_order
+from pbsc.cli._specs import parse_similarity
+from pbsc.cli._spelling import RENAMED
 from pbsc.evaluation import build_methods, is_continuous, real_targets
-from pbsc.io import Data
+from pbsc.io import Data, listed
+from pbsc.similarity import Similarity
 
-_OWN_FLAGS = {
-    "similarity": "--similarity",
-    "cv": "--folds",
-    "n_jobs": "--jobs",
-    "random_state": "--seed",
-    "verbose": "--quiet",
-}
+_NOT_FOR_SET = {"similarity": "similarity", "verbose": "quiet"} | RENAMED
+_FOR_PBSC = ("prototypes", "scoring")
 
 
 def build(method: str | None, target: Any, parameters: dict[str, Any]) -> Any:
@@ -28,23 +28,30 @@ def build(method: str | None, target: Any, parameters: dict[str, Any]) -> Any:
     if method is None:
         warn_if_measurements(target)
     method = method or ("svr" if continuous else "pbsc-a")
-    model = build_methods([method], continuous)[0][method]
-    known = [name for name in model.get_params(deep=False) if name not in _OWN_FLAGS]
-    for name in parameters:
-        if name in _OWN_FLAGS:
-            raise ValueError(f"{name} is not for --set. Use {_OWN_FLAGS[name]}.")
-        if name == "prototypes" and name not in known:
-            raise ValueError(f"--prototypes is for pbsc-a and pbsc-n, not {method}.")
-        if name not in known:
-            raise ValueError(f"--set: {method} has no {name!r}. It has {', '.join(known)}.")
-    if "prototypes" not in parameters:
-        selection = parameters.get("prototype_selection")
-        warn_unused("set prototype_selection", selection, "it goes with --prototypes")
-    return model.set_params(**parameters)
+    return configured(build_methods([method], continuous)[0], parameters)[method]
+
+
+def configured(models: dict[str, Any], parameters: dict[str, Any]) -> dict[str, Any]:
+    """Give each parameter to the models that have it, of which there must be one."""
+    known = {name: None for model in models.values() for name in model.get_params(deep=False)}
+    methods = " or ".join(models)
+    for name, value in parameters.items():
+        if name in _NOT_FOR_SET:
+            raise ValueError(f"{name} is not for --set. Use --{_NOT_FOR_SET[name]}.")
+        if name in known or (name == "prototypes" and value in ("auto", None)):
+            continue
+        if name in _FOR_PBSC:
+            raise ValueError(f"--{name} is for pbsc-a and pbsc-n, not {methods}.")
+        others = ", ".join(name for name in known if name not in _NOT_FOR_SET)
+        raise ValueError(f"--set: {methods} has no {name!r}. It has {others}.")
+    for model in models.values():
+        own = model.get_params(deep=False)
+        model.set_params(**{name: value for name, value in parameters.items() if name in own})
+    return models
 
 
 def check_abilities(model: Any, on_cluster: bool, holding_out: bool) -> None:
-    if on_cluster and "client" not in inspect.signature(model.fit).parameters:
+    if on_cluster and "cluster" not in model._ABILITIES:
         raise ValueError("--scheduler is for fitting pbsc-a and pbsc-n. Leave it out.")
     if holding_out and not is_classifier(model):
         raise ValueError("--holdout certifies a classifier. For regression, use `pbsc evaluate`.")
@@ -52,56 +59,79 @@ def check_abilities(model: Any, on_cluster: bool, holding_out: bool) -> None:
 
 def warn_of_unused(model: Any, folds: int | None, delta: float | None) -> None:
     """`delta` is None if a hold-out uses it."""
-    comparing = isinstance(model.similarity, list) or model.similarity == "auto"
-    if isinstance(model, SparsePBSC):
-        warn_unused("folds", folds, "sparse-pbsc uses no folds")
-    elif isinstance(model, RVC | RVR) and not comparing:
+    is_one = isinstance(model.similarity, Similarity) or takes_matrix(model.similarity)
+    if not model._ABILITIES & {"folds", "folds to compare"}:
+        warn_unused("folds", folds, "this method uses no folds")
+    elif "folds" not in model._ABILITIES and is_one and isinstance(model.power, int | float):
         warn_unused("folds", folds, "this method uses folds only to choose among similarities")
-    if not hasattr(model, "certificate"):
+    if "certificate" not in model._ABILITIES:
         warn_unused("delta", delta, "this method has no certificate of its own")
 
 
+def link(data: Data, similarity: Any, linking: Linking, jobs: int, quiet: bool) -> None:
+    """Give the data its groups, if --link asks for some."""
+    if linking.link is None:
+        warn_unused("link-by", linking.link_by, "it goes with --link")
+        return
+    if data.groups is not None:
+        raise ValueError("--link makes groups, but the data has its own. Use one or the other.")
+    if linking.link_by is not None:
+        similarity = similarity_for(data, parse_similarity([linking.link_by]), quiet=True)
+    if not (isinstance(similarity, Similarity) or takes_matrix(similarity)):
+        raise ValueError("--link needs one measure. Name it with --link-by or --similarity.")
+    rows, columns = training_order(data, similarity)
+    with whole_fit(not quiet, title="Linking"), naming_bad_items(data, similarity):
+        X = take(data.data, rows, columns)
+        groups = linked_groups(X, similarity, threshold=linking.link, n_jobs=jobs)
+    data.groups = groups[np.argsort(rows)]
+    sizes = np.bincount(groups)
+    note(f"Linked into {len(sizes):,} groups, the largest of {sizes.max():,} items.", quiet)
+
+
 def train(
-    model: Any, data: Data, holdout: float | None, delta: float, client: Any, quiet: bool
+    model: Any, data: Data, holdout: float | None, client: Any, quiet: bool
 ) -> dict[str, Any]:
-    """Fit the model, and return what to note in its file."""
+    """Fit the model, rank the held-out items in it, and return what to note in its file."""
     target: Any = data.target if is_classifier(model) else real_targets(data.target)
     rows, columns = training_order(data, model.similarity)
-    is_held = _held_out(len(rows), holdout, model.random_state)
+    groups = None if data.groups is None else data.groups[rows]
+    is_held = _held_out(target[rows], groups, holdout, model.random_state)
     if columns is rows:
         columns = rows[~is_held]
     rows, held = rows[~is_held], rows[is_held]
-    note(f"Fitting on {len(rows):,} items.", quiet)
-    model.fit(take(data.data, rows, columns), target[rows], **{"client": client} if client else {})
-    notes: dict[str, Any] = {"n_items": len(rows), "delta": delta}
+    notes: dict[str, Any] = {"n_items": len(rows)}
+    options = {"client": client} if client else {}
+    if groups is not None:
+        options["groups"], notes["n_groups"] = groups[~is_held], len(set(groups[~is_held]))
+    in_groups = f" in {notes['n_groups']:,} groups" if groups is not None else ""
+    note(f"Fitting on {len(rows):,} items{in_groups}.", quiet)
+    model.fit(take(data.data, rows, columns), target[rows], **options)
     if len(held):
-        errors = np.sum(model.predict(take(data.data, held, columns)) != target[held])
+        unseen = take(data.data, held, columns)
+        with whole_fit(not quiet, title="Testing on the held-out items"):
+            errors = np.sum(model._answers(unseen).labels != target[held])
+            model.conformalize(unseen, target[held])
         notes["holdout"] = [int(errors), len(held)]
-    _count_as_in_the_file(model, data.data, rows, columns)
+    model._renumber(rows, columns, data.data)
     return notes
 
 
-def _held_out(count: int, share: float | None, seed: int) -> Any:
-    """Draw without a look at the labels, as the certificate assumes."""
+def _held_out(target: Any, groups: Any, share: float | None, seed: int) -> Any:
     if share is None:
-        return np.zeros(count, bool)
-    n_held = round(share * count)
-    if not 0 < n_held < count - 1:
+        return np.zeros(len(target), bool)
+    is_held = held_out(len(target), share, seed, groups)
+    if not 0 < is_held.sum() < len(target) - 1:
         raise ValueError(
-            f"--holdout {share:g} holds out {n_held:,} of {count:,} items. Leave some on each side."
+            f"--holdout {share:g} holds out {is_held.sum():,} of {len(target):,} items. Leave some "
+            "on each side."
         )
-    return np.random.RandomState(seed).permutation(count) < n_held
-
-
-def _count_as_in_the_file(model: Any, X: Any, rows: Indices, columns: Indices | None) -> None:
-    """Make the model's positions those of the file, so that a matrix without IDs lines up.
-
-    The voters keep their order, on which the last bits of a prediction depend.
-    """
-    model.support_ = (rows if columns is None else columns)[model.support_]
-    if hasattr(model, "kept_"):
-        model.kept_ = rows[model.kept_]
-    if columns is not None:
-        model.n_features_in_ = X.shape[1]
-        if model.column_ids_ is not None:
-            model.column_ids_ = axis_ids(X, "columns") or axis_ids(X, "index")
+    held = set(target[is_held].tolist())
+    unlearnt = sorted(held - set(target[~is_held].tolist()))
+    if len(unlearnt) == len(held):
+        raise ValueError(
+            f"--holdout {share:g} holds out whole classes, and none that the model could learn. "
+            "Each class needs several items, or several groups."
+        )
+    if unlearnt:
+        warn(f"--holdout took every item of {listed(unlearnt)}, which the model cannot predict.")
+    return is_held

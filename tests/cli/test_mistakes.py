@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -27,6 +28,9 @@ def files(run, write, write_matrix, words, points):
     write("one.csv", [["text", "label"], *([word, "same"] for _, word, _ in words)])
     write("split.csv", [["w0", "train"], ["w1", "test"], ["w2", "tset"]])
     write("alien.csv", [["w0", "train"], ["w99", "test"]])
+    write("tenses.csv", [["id", "group"], *([name, tense] for name, _, tense in words)])
+    write("real.csv", [["text", "label"], *([row[1], i / 7] for i, row in enumerate(words))])
+    shutil.copy(Path(__file__).parents[1] / "saved/v1/measure-lcs.pbsc", "old.pbsc")
     np.save("narrow.npy", np.ones((2, 5)))
     texts, tenses = [row[1] for row in words], [row[2] for row in words]
     for name, similarity in ("text.pbsc", "lcs"), ("own.pbsc", lambda a, b: a[-1] == b[-1]):
@@ -59,7 +63,7 @@ def files(run, write, write_matrix, words, points):
         ("fit words.csv -o m -s wl", "wl compares graphs"),
         ("fit words.csv -o m -s lcs -s distance", "Give it alone"),
         ("fit words.csv -o m -s precomputed", "takes data of kind matrix"),
-        ("fit words.csv -o m --text-column verb", '--text-column "verb" matches no column'),
+        ("fit words.csv -o m --text-column verb", "--text-column verb matches no column"),
         ("fit words.csv -o m --format docx", "--format is one of"),
         ("fit words.csv -o m -m pbsca", "Did you mean 'pbsc-a'"),
         ("fit words.csv -o m -m svr", "needs a finite number"),
@@ -70,6 +74,17 @@ def files(run, write, write_matrix, words, points):
         ("fit words.csv -o m --set q=-1", "q=-1 is not valid"),
         ("fit words.csv -o m --holdout 20", "between 0 and 1"),
         ("fit words.csv -o m --holdout 0.01", "holds out 0 of 20"),
+        ("fit words.csv -o m --prototypes 0", "whole number, auto or all"),
+        ("fit words.csv -o m --power 0", "--power 0 is not valid"),
+        ("fit words.csv -o m --scoring f2", "--scoring f2 is not valid"),
+        ("fit words.csv -o m -m knn --scoring f1_macro", "--scoring is for pbsc-a"),
+        ("fit words.csv -o m -s auto:music", "protein"),
+        ("fit words.csv -o m --link 0.5", "--link-by"),
+        ("fit words.csv -o m --link 0.5 -s lcs --groups tenses.csv", "one or the other"),
+        ("fit words.csv -o m --groups tenses.csv --holdout 0.5", "whole classes"),
+        ("fit words.csv -o tenses.csv --groups tenses.csv", "is an input"),
+        ("fit splice -o m --group-column groups", "splice has no groups"),
+        ("fit real.csv -o m -m pbsc-n", "svr"),
         ("fit words.csv -o m --jobs 0", "--jobs 0"),
         ("fit k.csv --labels labels.csv -o m -s lcs", "matrix of scores already"),
         ("fit wide.csv --labels labels.csv -o m", "missing from the rows: 'p20'"),
@@ -82,6 +97,12 @@ def files(run, write, write_matrix, words, points):
         ("predict text.pbsc new.csv --explain", "--explain is for"),
         ("predict text.pbsc new.csv -o text.pbsc", "is an input"),
         ("predict text.pbsc new.csv -o out.xlsx", ".csv or .tsv"),
+        ("predict text.pbsc new.csv --metrics f1", "holds no labels"),
+        ("predict text.pbsc one.csv --metrics f1", "labels like the model's"),
+        ("predict text.pbsc words.csv --metrics auc", "--metrics takes the names"),
+        ("predict text.pbsc new.csv --sets 10", "between 0 and 1"),
+        ("predict old.pbsc new.csv --min-familiarity 0.1", "Fit with --holdout"),
+        ("predict old.pbsc new.csv --sets 0.1", "Fit with --holdout"),
         ("predict matrix.pbsc narrow.npy", "(n_test, 20)"),
         ("inspect cut.pbsc", "cut short"),
         ("inspect words.csv -s auto", "Name one measure"),
@@ -93,6 +114,7 @@ def files(run, write, write_matrix, words, points):
         ("evaluate words.csv --partitions alien.csv", "no item 'w99'"),
         ("evaluate words.csv --test-size 1.5", "--test-size 1.5 is not valid"),
         ("evaluate words.csv --report words.csv", "is an input"),
+        ("evaluate words.csv -m knn --set q=1", "knn has no 'q'"),
         ("datasets iris", "No data set is called"),
         ("reproduce table3", "Use one of table1"),
     ],
@@ -125,7 +147,8 @@ def test_advice_about_memory_names_flags(run, words, monkeypatch):
     monkeypatch.setattr("pbsc._resources._ALWAYS_FITS", 5000)
     monkeypatch.setattr("pbsc._resources.memory_limit", lambda: 5000)
     assert (
-        "with --prototypes 1000, or use --method" in run("fit words.csv -s lcs -o m", status=2).err
+        "with --prototypes auto, or use --method"
+        in run("fit words.csv -s lcs --prototypes all -o m", status=2).err
     )
 
 
@@ -195,6 +218,34 @@ def test_a_closed_pipe_is_quiet():
     with start("datasets") as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+full_disk = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+
+
+@full_disk
+@pytest.mark.parametrize("line", ["fit words.csv -s lcs", "predict text.pbsc new.csv"])
+def test_a_full_disk_names_the_file(line, run, files):
+    assert "Error: /dev/full: No space left" in run(f"{line} -o /dev/full", status=2).err
+
+
+@full_disk
+def test_a_full_standard_output_is_named():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "pbsc", "datasets"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (
+        2,
+        "Error: standard output: No space left on device.\n",
+    )
+
+
+@full_disk
+def test_the_table_survives_a_report_that_cannot_be_written(run, words):
+    pytest.importorskip("matplotlib")
+    result = run("evaluate words.csv -s lcs -m knn --partitions 2 --report /dev/full", status=2)
+    assert re.search(r"^knn +0", result.out, re.MULTILINE)
+    assert "/dev/full: No space left" in result.err
 
 
 def test_a_bad_item_is_named_by_its_id(run):

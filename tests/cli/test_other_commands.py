@@ -6,8 +6,8 @@ import pytest
 
 import pbsc
 from pbsc.cli._specs import parse_similarity
-from pbsc.evaluation import evaluate, method_names
-from pbsc.io._read import FORMATS
+from pbsc.evaluation import TABLES, evaluate, method_names
+from pbsc.io import FORMATS, KINDS
 from pbsc.similarity import get, names, pairwise
 
 COMMANDS = ["fit", "predict", "evaluate", "inspect", "similarity", "datasets", "reproduce"]
@@ -20,9 +20,15 @@ def test_help_shows_an_example(command, run):
 
 
 def test_help_keeps_up_with_the_library(run):
-    text = "".join(run("evaluate --help").out.split())
+    text = "".join((run("evaluate --help").out + run("reproduce --help").out).split())
     options = set(pbsc.io.read.__kwdefaults__) - {"training"}
-    wanted = [*method_names(), *FORMATS, *(f"--{name.replace('_', '-')}" for name in options)]
+    wanted = [
+        *method_names(),
+        *FORMATS,
+        *KINDS,
+        *TABLES,
+        *(f"--{name.replace('_', '-')}" for name in options),
+    ]
     assert [name for name in wanted if name not in text] == []
     assert run("--version").out == f"pbsc {pbsc.__version__}\n"
     assert [line.split()[0] for line in run("similarity --list").out.splitlines()] == names()
@@ -91,8 +97,20 @@ def test_inspect_a_model(run, words):
 
 
 def test_a_files_text_cannot_steer_the_terminal(run, write, words):
-    write("odd.csv", [["text", "label"], *([w, t + "\x1b[2J"] for _, w, t in words)])
-    assert r"past\x1b[2J" in run("inspect odd.csv").out
+    code = "\x1b[2J"
+    write("odd.csv", [["id", "text", "label"], *([i + code, w, t + code] for i, w, t in words)])
+    for line in (
+        "inspect odd.csv",
+        "fit odd.csv -s lcs -o model",
+        "inspect model",
+        "predict model odd.csv --explain --sets 0.2",
+        "similarity odd.csv -s lcs",
+    ):
+        result = run(line)
+        assert r"\x1b[2J" in result.out
+        assert "\x1b" not in result.out + result.err
+    run("predict model odd.csv -o kept.csv")
+    assert f"w0{code},past{code}," in Path("kept.csv").read_text()
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv.gz", "npz"])

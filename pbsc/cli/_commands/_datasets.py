@@ -25,7 +25,7 @@ def datasets(
       pbsc datasets
       pbsc datasets splice
     """
-    from pbsc.cli._facts import as_text
+    from pbsc.cli._fact_lines import as_text
     from pbsc.datasets import entries, entry_of
     from pbsc.evaluation import to_json
 
@@ -47,4 +47,4 @@ def datasets(
     else:
         width = max(map(len, entries())) + 2
         for row in [{key: key for key in rows[0]}, *rows]:
-            show(f"{row['name']:{width}}{row['kind']:8}{row['items']:>6}  {row['data']}")
+            show(f"{row['name']:{width}}{row['kind']:10}{row['items']:>6}  {row['data']}")

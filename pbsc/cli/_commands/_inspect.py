@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pbsc.cli._console import show
-from pbsc.cli._flags import Json, Reading, Running, flag
+from pbsc.cli._flags import Json, Reading, Running, flag, require_share
 
 
 def inspect(
@@ -20,7 +20,9 @@ def inspect(
     delta: Annotated[
         float | None, flag("P", "The chance that a certificate is wrong; by default as at fit.")
     ] = None,
-    everything: Annotated[bool, Option("--all", help="List every kept item and class.")] = False,
+    everything: Annotated[
+        bool, Option("--all", help="List every kept item, class and measure.")
+    ] = False,
     json: Json = False,
     running: Running,
     reading: Reading,
@@ -37,24 +39,24 @@ def inspect(
       pbsc inspect families.pbsc
     """
     from pbsc.cli import _facts, _inputs
+    from pbsc.cli._fact_lines import as_text
     from pbsc.cli._specs import parse_similarity
     from pbsc.evaluation import to_json
     from pbsc.io import is_model, load
 
-    if delta is not None and not 0 < delta < 1:
-        raise ValueError(f"--delta {delta:g} is not valid. Use a number between 0 and 1.")
+    require_share("delta", delta)
     if is_model(source):
         if similarity or reading.given():
             raise ValueError(f"{source} is a model. Leave out the flags that say how to read data.")
         facts = _facts.model_facts(load(source), delta)
     else:
         wanted = parse_similarity(None if similarity is None else [similarity])
-        if wanted == "auto" or isinstance(wanted, list):
+        if str(wanted).partition(":")[0] == "auto" or isinstance(wanted, list):
             raise ValueError(
                 "Name one measure with --similarity. `pbsc fit` chooses among several."
             )
         data = _inputs.load_data(source, reading.given(), wanted, running.quiet)
         chosen = _inputs.similarity_for(data, wanted, running.quiet)
-        chosen = None if chosen == "auto" else chosen
+        chosen = chosen if data.kind in _inputs.MATRIX_KINDS else wanted
         facts = _facts.data_facts(data, chosen, running.jobs, running.verbose)
-    show(to_json(facts) if json else _facts.as_text(facts, everything))
+    show(to_json(facts) if json else as_text(facts, everything))

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pbsc.cli._console import note, show_table, warn_unused
-from pbsc.cli._flags import DataArgument, Reading, Running, flag
+from pbsc.cli._flags import DataArgument, Metrics, Reading, Running, flag, require_share
 from pbsc.cli._outputs import check_output, file_or_none
 
 
@@ -18,6 +18,19 @@ def predict(
         Path | None,
         flag("FILE", "Write .csv, .tsv or .gz here, and print nothing.", "--output", "-o"),
     ] = None,
+    min_familiarity: Annotated[
+        float | None,
+        flag(
+            "P",
+            "Add each item's familiarity, and leave the label empty where it is under P. About a "
+            "share P of the items like the training items are.",
+        ),
+    ] = None,
+    sets: Annotated[
+        float | None,
+        flag("ALPHA", "Add a set of classes that holds the true one with probability 1 - ALPHA."),
+    ] = None,
+    metrics: Metrics = None,
     explain: Annotated[
         bool,
         Option("--explain", help="Add the training items that count most for and against."),
@@ -39,33 +52,44 @@ def predict(
     \b
     Example:
       pbsc predict families.pbsc new.fasta -o predictions.csv
+      pbsc predict families.pbsc new.fasta --min-familiarity 0.05 --sets 0.1
       pbsc predict names.pbsc new.csv --explain
     """
     output = file_or_none(output)
     check_output(output, model, data, reading.labels)
     if output is not None and output.suffix.lower() in (".xlsx", ".xls", ".json", ".npy", ".npz"):
         raise ValueError(f"Predictions are written as text. Name {output} .csv or .tsv instead.")
+    require_share("min-familiarity", min_familiarity or None)
+    require_share("sets", sets)
+    warn_unused("groups", reading.groups, "prediction splits nothing")
+    warn_unused("top", None if explain else top, "it goes with --explain")
 
-    from pbsc.cli._inputs import naming_bad_items
+    from pbsc._progress import whole_fit
     from pbsc.cli._model_notes import read_for
-    from pbsc.cli._predictions import Predictions
+    from pbsc.cli._ordering import naming_bad_items
+    from pbsc.cli._predictions import Predictions, check_abilities
+    from pbsc.cli._scores import compared_with_labels, metric_lines, wanted_metrics
     from pbsc.io import load, write_table
 
     estimator = load(model).set_params(n_jobs=running.jobs)
-    if explain and not hasattr(estimator, "explain"):
-        raise ValueError("--explain is for models of pbsc-a, pbsc-n and sparse-pbsc.")
+    check_abilities(estimator, explain, sets, min_familiarity)
     found = read_for(estimator, data, reading.given(), running.quiet)
-    with naming_bad_items(found, estimator.similarity_):
-        predictions = Predictions(estimator, found)
-    if with_text:
-        predictions.add_text()
-    if explain:
-        predictions.add_explanations(top or 3)
-    else:
-        warn_unused("top", top, "it goes with --explain")
-    if output is None:
-        show_table(predictions.rows())
-    else:
-        write_table(output, predictions.rows())
-    if score := predictions.score():
-        note(score, running.quiet)
+    names = wanted_metrics(metrics, estimator, found, data)
+    with whole_fit(running.verbose, title="Predicting"):
+        with naming_bad_items(found, estimator.similarity_):
+            predictions = Predictions(estimator, found, sets, min_familiarity)
+        if with_text:
+            predictions.add_text()
+        if explain:
+            predictions.add_explanations(top or 3)
+    try:
+        if output is None:
+            show_table(predictions.rows())
+        else:
+            write_table(output, predictions.rows())
+    finally:  # last, where they are seen, and also when `head` has stopped reading
+        predictions.warn_of_strangers(running.quiet)
+    for line in compared_with_labels(predictions):
+        note(line, running.quiet)
+    for line in metric_lines(names, predictions):
+        note(line)

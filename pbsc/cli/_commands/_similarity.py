@@ -10,6 +10,7 @@ from pbsc.cli._flags import DataArgument, Reading, Running, flag
 from pbsc.cli._outputs import check_output, file_or_none
 
 _ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".npy", ".npz")
+_OF_THE_ROWS = ("labels", "label_column", "groups")
 
 
 @guarded
@@ -18,7 +19,7 @@ def _print_measures() -> None:
 
     for measure in map(get, names()):
         options = ",".join(f"{name}={value}" for name, value in measure._defaults().items())
-        show(f"{measure.name:18}{measure.kind:8}{options}".rstrip())
+        show(f"{measure.name:18}{measure.kind:10}{options}".rstrip())
 
 
 def _list_measures(wanted: bool) -> None:
@@ -93,8 +94,12 @@ def _matrix(
     found: Any, against: str | None, wanted: Any, running: Running, reading: Reading
 ) -> Any:
     """Return the values, and the IDs of their rows and of their columns."""
+    import numpy as np
+
     from pbsc._inputs import UserMatrix
     from pbsc.cli import _inputs
+    from pbsc.cli._ordering import row_names
+    from pbsc.io import NamedMatrix
     from pbsc.similarity import Similarity, pairwise
 
     if found.kind in _inputs.MATRIX_KINDS:
@@ -104,12 +109,18 @@ def _matrix(
                 "it is, or pass --kind vector if its rows are feature vectors."
             )
         matrix = UserMatrix(found.data)
-        return matrix.read(slice(None)), matrix.row_ids, matrix.column_ids
+        matrix.largest_magnitude()  # names an entry that is not finite
+        named = (
+            found.data
+            if isinstance(found.data, NamedMatrix)
+            else NamedMatrix(found.data, None, None)
+        )
+        return np.asarray(named, np.float64), matrix.row_ids, matrix.column_ids
     if not isinstance(wanted, Similarity):
         raise ValueError("Name one measure with --similarity. `pbsc similarity --list` shows them.")
     other = found
     if against is not None:
-        flags = {k: v for k, v in reading.given().items() if k not in ("labels", "label_column")}
+        flags = {k: v for k, v in reading.given().items() if k not in _OF_THE_ROWS}
         flags = {} if _inputs.is_data_set(against) else flags
         other = _inputs.load_data(against, flags, wanted, running.quiet)
     for side in found, other:
@@ -117,5 +128,5 @@ def _matrix(
     values = pairwise(found.data, other.data, wanted, n_jobs=running.jobs, verbose=running.verbose)
     columns = other.ids
     if found.ids and not columns and len(values) == values.shape[1]:
-        columns = _inputs.row_names(other)  # or they would be taken for the rows' own items
+        columns = row_names(other)  # or they would be taken for the rows' own items
     return values, found.ids, columns
