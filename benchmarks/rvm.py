@@ -1,18 +1,18 @@
-"""RVC against fastrvm on precomputed RBF matrices, on one thread: python benchmarks/rvm.py"""
+"""RVC against fastrvm on precomputed RBF matrices: python benchmarks/performance.py rvm"""
 
-import argparse
 import time
+from importlib.metadata import version
 
 import fastrvm
 import numpy as np
+from performance_parts.harness import isolated, table
 from sklearn.metrics.pairwise import rbf_kernel
-from threadpoolctl import threadpool_limits
 
 from pbsc import RVC, RVR
 from pbsc.datasets._generators import ringnorm, waveform
 
 CASES = (("Waveform", waveform, 0.005), ("Waveform", waveform, 0.02), ("Ringnorm", ringnorm, 0.02))
-N_TEST = 10_000
+N_TRAIN, N_TEST, N_DRAWS = 2000, 10_000, 3
 PEER_STEPS = 1000  # on some draws fastrvm is still going, and its own cap of 10,000 takes minutes
 
 
@@ -36,8 +36,8 @@ def measure(fit, X, y, size, gamma):
     return seconds, np.mean((votes > 0) != y[size:]), len(kept)
 
 
-def report_sinc(n_draws=200):
-    """Print the size of RVR's model on noisy sinc, and how often its 95% intervals cover."""
+def sinc(n_draws=200):
+    """Return the size of RVR's model on noisy sinc, and how often its 95% intervals cover."""
     kept, covered = [], []
     for seed in range(n_draws):
         random = np.random.default_rng(seed)
@@ -48,33 +48,27 @@ def report_sinc(n_draws=200):
         mean, std = model.predict(K[100:], return_std=True)
         kept.append(len(model.support_))
         covered.append(np.abs(y[100:] - mean) < 1.96 * std)
-    print(
-        f"\nSinc, {n_draws} draws: RVR keeps {np.mean(kept):.1f} of 100 points (at most "
-        f"{max(kept)}), and its 95% intervals cover {np.mean(covered):.1%}."
+    return (
+        f"On {n_draws} draws of noisy sinc, `RVR` keeps {np.mean(kept):.1f} of 100 points on "
+        f"average and at most {max(kept)}.\nIts 95% intervals cover {np.mean(covered):.1%} of new observations."
     )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=2000, help="training items")
-    parser.add_argument("--seeds", type=int, default=3, help="data sets to average over")
-    options = parser.parse_args()
-    print("| Data | gamma | Seconds: RVC | fastrvm | Ratio | Error: RVC | fastrvm ", end="")
-    print("| Items kept: RVC | fastrvm |\n" + "|---" * 9 + "|")
+def section():
+    return isolated(tables)
+
+
+def tables():
+    rows = []
     for name, generate, gamma in CASES:
-        draws = [generate(options.size + N_TEST, seed) for seed in range(options.seeds)]
+        draws = [generate(N_TRAIN + N_TEST, seed) for seed in range(N_DRAWS)]
         ours, peer = (
-            np.mean([measure(fit, X, y == 0, options.size, gamma) for X, y in draws], axis=0)
+            np.mean([measure(fit, X, y == 0, N_TRAIN, gamma) for X, y in draws], axis=0)
             for fit in (fit_ours, fit_fastrvm)
         )
-        print(
-            f"| {name} | {gamma} | {ours[0]:.2f} | {peer[0]:.2f} | {peer[0] / ours[0]:.0f} "
-            f"| {ours[1]:.4f} | {peer[1]:.4f} | {ours[2]:.0f} | {peer[2]:.0f} |",
-            flush=True,
-        )
-    report_sinc()
-
-
-if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+        times = f"{ours[0]:.2f}", f"{peer[0]:.2f}", f"{peer[0] / ours[0]:.0f}"
+        errors, kept = (f"{ours[1]:.4f}", f"{peer[1]:.4f}"), (f"{ours[2]:.0f}", f"{peer[2]:.0f}")
+        rows.append([name, gamma, *times, *errors, *kept])
+    peer = f"fastrvm {version('fastrvm')}"
+    header = ["Data", "gamma", "Seconds: RVC", peer, "Ratio", "Error: RVC", "fastrvm"]
+    return f"{table([*header, 'Items kept: RVC', 'fastrvm'], rows)}\n\n{sinc()}"
