@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import fastrvm
 import numpy as np
-from performance_parts.harness import isolated, table
+from performance_parts.harness import table
 from sklearn.metrics.pairwise import rbf_kernel
 
 from pbsc import RVC, RVR
@@ -50,15 +50,12 @@ def sinc(n_draws=200):
         covered.append(np.abs(y[100:] - mean) < 1.96 * std)
     return (
         f"On {n_draws} draws of noisy sinc, `RVR` keeps {np.mean(kept):.1f} of 100 points on "
-        f"average and at most {max(kept)}.\nIts 95% intervals cover {np.mean(covered):.1%} of new observations."
+        f"average and at most {max(kept)}.\nIts 95% intervals cover "
+        f"{np.mean(covered):.1%} of new observations."
     )
 
 
 def section():
-    return isolated(tables)
-
-
-def tables():
     rows = []
     for name, generate, gamma in CASES:
         draws = [generate(N_TRAIN + N_TEST, seed) for seed in range(N_DRAWS)]

@@ -81,7 +81,7 @@ class SimilarityKNN(RivalClassifier):
         given = self._given_counts(int(np.count_nonzero(task.weights)))
         if not self._needs_folds(comparing, given) and given:
             return untuned(n_neighbors=given[0])
-        order = self._voters(task)
+        order = self._tie_order(task)
         available = min(int(np.count_nonzero(task.weights[train])) for train, _ in task.folds)
         grid = given or [k for k in _GRID if k <= available]
         counts = [min(k, available) for k in grid]
@@ -112,14 +112,14 @@ class SimilarityKNN(RivalClassifier):
             )
         return [int(k) for k in values if k <= n_items]
 
-    def _voters(self, task: Task) -> Indices:
+    def _tie_order(self, task: Task) -> Indices:
         """Return the items that have weight, in the order that ranks equal similarities."""
         return check_random_state(self.random_state).permutation(np.flatnonzero(task.weights))
 
     def _refit(self, K: Floats, task: Task, tuned: Tuned) -> None:
         self.n_neighbors_ = tuned.settings["n_neighbors"]
         self.support_ = np.flatnonzero(task.weights)
-        self.tie_order_ = np.searchsorted(self.support_, self._voters(task))
+        self.tie_order_ = np.searchsorted(self.support_, self._tie_order(task))
         self.support_classes_ = task.y[self.support_]
         self.support_weights_ = task.weights[self.support_]
 

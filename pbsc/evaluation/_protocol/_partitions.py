@@ -154,7 +154,8 @@ def _draw_groups(
                 " names sets of related items, with several in a class, and not the classes.",
             )
         )
-    sizes, chosen, total = np.bincount(groups), [], 0
+    sizes, total = np.bincount(groups).tolist(), 0
+    chosen: list[int] = []
     for group in free:
         if not chosen or 2 * total + sizes[group] <= 2 * n_test:  # it brings the total no further
             chosen.append(group)

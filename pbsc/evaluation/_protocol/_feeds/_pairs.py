@@ -111,8 +111,9 @@ class SharedPairs:
         return KnownMeasure(str(measure), measure.symmetric, measure.psd, tables, recipe)
 
     def _table(self, leaf: Similarity, data: TrainingData) -> _GrowingTable:
-        self._tables[leaf] = self._tables.pop(leaf, None) or _GrowingTable(leaf, data)
-        return self._tables[leaf]
+        table = self._tables.pop(leaf) if leaf in self._tables else _GrowingTable(leaf, data)
+        self._tables[leaf] = table
+        return table
 
     def _make_room(self, n_bytes: float, keep: list[Similarity]) -> None:
         for leaf, table in list(self._tables.items()):
