@@ -1,7 +1,7 @@
 """Fitting on a sparse matrix, where every item votes and only the entries are held."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -26,7 +26,11 @@ _BYTES_A_WEIGHT = 80  # labels, solutions, posteriors and the model's own copy
 
 
 class SparseTraining(Training):
-    """Tuning solves a few folds by iteration, with many classes merged into a few."""
+    """Tuning solves a few folds by iteration.
+
+    Ridge regression is linear in the labels, so its search merges many classes into a few.
+    PBSC-A is not, and its folds solve every class.
+    """
 
     def __init__(
         self, K: sparse.csr_array, task: Task, multiclass: str, n_jobs: int | None
@@ -52,23 +56,20 @@ class SparseTraining(Training):
     def n_folds(self) -> int:
         return sparse_folds(self.K, self.task)
 
-    def stand_in(self) -> Training:
-        return self._merged or self
-
-    @cached_property
-    def _merged(self) -> "SparseTraining | None":
-        task = fewer_classes(self.task)
-        if task is self.task or len(self.groups) > 1:
-            return None
-        return SparseTraining(self.K, task, "ovr", self.n_jobs)
-
     def closed_form(self, strengths: Sequence[float]) -> ClosedForm:
-        if self._merged is not None:
-            strengths = [self._merged.closed_form(strengths).strength]
-        return sparse_closed_form(self.K, self.task, None, strengths, self.n_jobs)
+        found = self._merged_search(strengths)
+        if found.held.task is self.task:
+            return found
+        return sparse_closed_form(self.K, self.task, None, [found.strength], self.n_jobs)
 
     def pilot(self, thorough: bool) -> ClosedForm:
-        return (self._merged or self).closed_form(STRENGTHS)
+        found = self._merged_search(STRENGTHS)
+        # The members of a merged class lean on different voters, so their squares add up to its.
+        share = found.held.task.n_classes / self.task.n_classes
+        return replace(found, weight_size=found.weight_size * np.sqrt(share))
+
+    def _merged_search(self, strengths: Sequence[float]) -> ClosedForm:
+        return sparse_closed_form(self.K, fewer_classes(self.task), None, strengths, self.n_jobs)
 
     def batches(self, fold: int | None) -> list[Batch]:
         trains, batches = self.trains(fold), []
