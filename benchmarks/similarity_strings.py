@@ -1,16 +1,17 @@
 """String measures against rapidfuzz and parasail: one thread, equal values, whole matrices.
 
-    python benchmarks/similarity_strings.py
+    python benchmarks/performance.py similarity_strings
 
 Uses the bundled splice sequences, synthetic proteins and, if it is at hand, the SMS collection.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
+from performance_parts.harness import figure, table
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
@@ -18,7 +19,7 @@ from pbsc import datasets
 from pbsc.datasets._registry import entries
 from pbsc.similarity import get, pairwise
 
-REPEATS = 7
+REPEATS = 3
 MEASURES = (
     "hamming weighted_degree lcs levenshtein jaro_winkler smith_waterman needleman_wunsch "
     "token_set subsequence damerau compression"
@@ -35,16 +36,16 @@ def race(*runners: Callable[[], Any], repeats: int = REPEATS) -> list[float]:
     return seconds.min(axis=0).tolist()
 
 
-def report(task: str, ours: Callable[[], Any], peer_name: str, peer: Callable[[], Any]) -> None:
+def row(task: str, ours: Callable[[], Any], peer_name: str, peer: Callable[[], Any]) -> list[str]:
     np.testing.assert_allclose(ours(), peer(), atol=1e-12)
     mine, theirs = race(ours, peer)
-    print(f"| {task} | {mine:.3g} s | {peer_name} | {theirs:.3g} s | {mine / theirs:.2f} |")
+    return [task, figure(mine), peer_name, figure(theirs), f"{mine / theirs:.2f}"]
 
 
-def against_rapidfuzz(label: str, strings: list[str]) -> None:
+def against_rapidfuzz(label: str, strings: list[str]) -> Iterator[list[str]]:
     for shape, columns in ("square", strings), ("against 1000", strings[:1000]):
         ours = partial(pairwise, strings, None if shape == "square" else columns)
-        report(
+        yield row(
             f"`levenshtein`, {len(strings)} {label}, {shape}",
             partial(ours, similarity="levenshtein"),
             "`cdist`",
@@ -59,17 +60,17 @@ def parasail_matrix(routine: str, strings: list[str], matrix: str, gap_open: int
     import parasail
 
     align = getattr(parasail, routine)
-    table = parasail.nuc44 if matrix == "dna" else parasail.blosum62
+    scoring = parasail.nuc44 if matrix == "dna" else parasail.blosum62
     create = getattr(parasail, f"profile_create_{routine.rpartition('_')[2]}")
     scores = np.empty((len(strings), len(strings)))
     for i, query in enumerate(strings):
-        profile = create(query, table)
-        row = [align(profile, other, gap_open, 1).score for other in strings[: i + 1]]
-        scores[i, : i + 1] = scores[: i + 1, i] = row
+        profile = create(query, scoring)
+        found = [align(profile, other, gap_open, 1).score for other in strings[: i + 1]]
+        scores[i, : i + 1] = scores[: i + 1, i] = found
     return scores / np.sqrt(np.outer(scores.diagonal(), scores.diagonal()))
 
 
-def against_parasail(label: str, strings: list[str], matrix: str, gap_open: int) -> None:
+def against_parasail(label: str, strings: list[str], matrix: str, gap_open: int) -> list[str]:
     # "sat" tries 8-bit lanes first; plain 8-bit lanes would overflow.
     routines = [f"sw_{way}_profile_{bits}" for way in ("striped", "scan") for bits in (16, "sat")]
     peers = [partial(parasail_matrix, name, strings, matrix, gap_open) for name in routines]
@@ -77,7 +78,9 @@ def against_parasail(label: str, strings: list[str], matrix: str, gap_open: int)
         best = int(np.argmin(race(*peers, repeats=1)))
     measure = get("smith_waterman", matrix=matrix, gap_open=gap_open)
     ours = partial(pairwise, strings, similarity=measure)
-    report(f"`smith_waterman`, {len(strings)} {label}", ours, f"`{routines[best]}`", peers[best])
+    return row(
+        f"`smith_waterman`, {len(strings)} {label}", ours, f"`{routines[best]}`", peers[best]
+    )
 
 
 def synthetic(count: int, length: int) -> list[str]:
@@ -87,31 +90,25 @@ def synthetic(count: int, length: int) -> list[str]:
     return ["".join(random.choice(list("ARNDCQEGHILKMFPSTWYV"), size)) for size in lengths]
 
 
-def main() -> None:
+def section() -> str:
     splice = datasets.load("splice").data
-    print("| Task | pbsc | Peer | Its time | Ratio |\n|---|---|---|---|---|")
-    against_rapidfuzz("splice sequences", splice)
-    against_rapidfuzz("synthetic words", synthetic(4000, 10))
-    against_rapidfuzz("synthetic words", synthetic(1000, 10))
+    rows = [*against_rapidfuzz("splice sequences", splice)]
+    for count in 4000, 1000:
+        rows += against_rapidfuzz("synthetic words", synthetic(count, 10))
     if entries()["sms-spam"].at_hand:
-        against_rapidfuzz("SMS messages", datasets.load("sms-spam").data[:3000])
-    try:
-        against_parasail("splice sequences", splice[:500], "dna", 10)
-        against_parasail(
-            "synthetic proteins of 150-450 letters", synthetic(300, 300), "blosum62", 11
-        )
-        against_parasail("synthetic proteins of 500-1500", synthetic(100, 1000), "blosum62", 11)
-        against_parasail("synthetic proteins of 500-1500", synthetic(8, 1000), "blosum62", 11)
-        against_parasail("synthetic proteins of 2500-7500", synthetic(6, 5000), "blosum62", 11)
-    except ImportError:
-        print("\nparasail is not installed, so Smith-Waterman has no peer.")
+        rows += against_rapidfuzz("SMS messages", datasets.load("sms-spam").data[:3000])
+    rows.append(against_parasail("splice sequences", splice[:500], "dna", 10))
+    for count, length in (300, 300), (100, 1000), (8, 1000), (6, 5000):
+        label = f"synthetic proteins of {length // 2} to {3 * length // 2} letters"
+        rows.append(against_parasail(label, synthetic(count, length), "blosum62", 11))
 
-    print("\n| Measure | Microseconds a pair |\n|---|---|")
+    costs = []
     for name in MEASURES.split():
-        rows, columns = splice[:100], splice[-1000:]
-        (seconds,) = race(partial(pairwise, rows, columns, similarity=name), repeats=2)
-        print(f"| `{name}` | {1e6 * seconds / (len(rows) * len(columns)):.2g} |")
-
-
-if __name__ == "__main__":
-    main()
+        (seconds,) = race(partial(pairwise, splice[:100], splice[-1000:], name), repeats=2)
+        costs.append([f"`{name}`", f"{1e6 * seconds / (100 * 1000):.2g}"])
+    return "\n\n".join(
+        [
+            table(["Task", "pbsc (s)", "Peer", "Its time (s)", "Ratio"], rows),
+            table(["Measure, on 100 x 1,000 splice sequences", "Microseconds a pair"], costs),
+        ]
+    )

@@ -1,60 +1,61 @@
-"""Time the Weisfeiler-Lehman matrix of NCI1 against GraKeL, on one thread.
+"""The Weisfeiler-Lehman matrix of NCI1 against GraKeL, and `morgan` against RDKit, on one thread.
 
-    python benchmarks/similarity_wl.py [--dataset nci1] [--rounds 3] [--repeats 5]
+    python benchmarks/performance.py similarity_wl
 
 Our time starts from networkx graphs. GraKeL gets its own input format, made before the clock runs.
 """
 
-import argparse
-import time
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from grakel import Graph, WeisfeilerLehman
-from threadpoolctl import threadpool_limits
+from performance_parts.harness import figure, table, timed
 
 from pbsc import datasets
 from pbsc.similarity import get, pairwise
 
 
-def to_grakel(graph):
-    edges = {u: dict.fromkeys(around, 1.0) for u, around in graph.adjacency()}
-    labels = dict(graph.nodes(data="label", default=0))
-    return Graph(edges, node_labels=labels, graph_format="dictionary")
+def row(task: str, ours: Callable[[], Any], peer_name: str, peer: Callable[[], Any]) -> list[str]:
+    (mine, K), (theirs, reference) = timed(ours, budget=1), timed(peer, budget=1)
+    np.testing.assert_allclose(K, reference, atol=1e-12)
+    return [task, figure(mine), peer_name, figure(theirs), f"{mine / theirs:.2f}"]
 
 
-def best_time(compute, repeats):
-    seconds = []
-    for _ in range(repeats):
-        result = None  # frees the last matrix
-        start = time.process_time()
-        result = compute()
-        seconds.append(time.process_time() - start)
-    return min(seconds), result
+def against_grakel() -> list[str]:
+    from grakel import Graph, WeisfeilerLehman
+
+    def converted(graph: Any) -> Any:
+        edges = {u: dict.fromkeys(around, 1.0) for u, around in graph.adjacency()}
+        labels = dict(graph.nodes(data="label", default=0))
+        return Graph(edges, node_labels=labels, graph_format="dictionary")
+
+    graphs = list(datasets.load("nci1").data)
+    theirs = [converted(graph) for graph in graphs]
+    measure = get("wl", rounds=3, edge_label=None)  # GraKeL's WL ignores edge labels
+    return row(
+        f"`wl`, {len(graphs):,} graphs of NCI1, 3 rounds",
+        lambda: pairwise(graphs, similarity=measure),
+        "GraKeL",
+        lambda: WeisfeilerLehman(n_iter=3, normalize=True).fit_transform(theirs),
+    )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--dataset", default="nci1")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--repeats", type=int, default=5)
-    args = parser.parse_args()
+def against_rdkit() -> list[str]:
+    from rdkit import Chem, DataStructs, rdBase
+    from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
 
-    graphs = list(datasets.load(args.dataset).data)
-    converted = [to_grakel(graph) for graph in graphs]
-    measure = get("wl", rounds=args.rounds, edge_label=None)  # GraKeL's WL ignores edge labels
-    with threadpool_limits(1):
-        ours, K = best_time(lambda: pairwise(graphs, similarity=measure), args.repeats)
-        theirs, reference = best_time(
-            lambda: WeisfeilerLehman(n_iter=args.rounds, normalize=True).fit_transform(converted),
-            args.repeats,
-        )
-    difference = np.abs(K - reference).max()
-    print(f"{args.dataset}: {len(graphs)} graphs, {args.rounds} rounds, CPU time")
-    print(f"pbsc {ours:.3f} s, GraKeL {theirs:.3f} s: {theirs / ours:.1f} times as fast")
-    print(f"largest difference between the matrices: {difference:.1e}")
-    if not difference < 1e-12:
-        raise SystemExit("The matrices differ, so the times cannot be compared.")
+    smiles = list(datasets.load("bbbp").data)
+
+    def bulk() -> Any:
+        generator = GetMorganGenerator(radius=2)
+        with rdBase.BlockLogs():
+            prints = [generator.GetFingerprint(Chem.MolFromSmiles(text)) for text in smiles]
+        return np.array([DataStructs.BulkTanimotoSimilarity(one, prints) for one in prints])
+
+    task = f"`morgan`, {len(smiles):,} SMILES of BBBP"
+    return row(task, lambda: pairwise(smiles, similarity="morgan"), "RDKit, in bulk", bulk)
 
 
-if __name__ == "__main__":
-    main()
+def section() -> str:
+    header = ["Task", "pbsc (s)", "Peer", "Its time (s)", "Ratio"]
+    return table(header, [against_grakel(), against_rdkit()])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from pbsc._advice import THE_DATA, Argument, Message, warn
+from pbsc._advice import THE_DATA, Argument, Message, message_of, warn
 from pbsc.similarity._base import Similarity
 from pbsc.similarity._molecules import without_rdkit_objects
 from pbsc.similarity._records import MISSING_TYPES, frame_records, is_missing
@@ -48,7 +48,9 @@ def as_items(X: Any, similarity: Any = None, like: Any = None) -> Any:
                 Message(THE_DATA, f" must be a list of items, not the single value {X!r}.")
             )
         if array.ndim == 2 and not _holds_objects(array):
-            return as_table(array)
+            return (
+                _frame_table(array) if _is_frame(X) and "any" in reader.kinds else as_table(array)
+            )
         items = _unpack(array)
     elif isinstance(X, Iterable):
         items = list(X)
@@ -120,6 +122,19 @@ def _holds_records(frame: Any, reader: _Reader) -> bool:
             )
         )
     return True
+
+
+def _frame_table(array: np.ndarray) -> Any:
+    """Return a frame's numbers, or point to records, which may have gaps."""
+    if array.dtype == object:
+        array = np.where(np.frompyfunc(is_missing, 1, 1)(array).astype(bool), np.nan, array)
+    try:
+        return as_table(array)
+    except ValueError as error:
+        if "NaN at row" not in str(error):
+            raise
+        advice = " To keep the gaps, pass ", Argument("similarity", "auto:record"), "."
+        raise ValueError(Message(message_of(error), *advice)) from None
 
 
 def _refuse_one_item(X: Any) -> None:

@@ -1,9 +1,10 @@
 import functools
+import warnings
 
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive import graphs as naive
 from naive.laws import check_laws
@@ -146,3 +147,54 @@ def test_a_missing_label_is_named(name):
         pairwise([nx.path_graph(2), graph], similarity=name)
     with pytest.raises(TypeError, match=r"networkx graphs.*position 1"):
         pairwise([graph, np.eye(2)], similarity=name)
+
+
+def with_numbers(graph, seed=0):
+    rng = np.random.default_rng(seed)
+    for _, node in graph.nodes(data=True):
+        node["attributes"] = (rng.normal(), float(rng.integers(2)), 0.1)
+    return graph
+
+
+@settings(max_examples=15)
+@given(st.lists(graphs, min_size=2, max_size=3), st.integers(0, 2))
+def test_wasserstein_follows_its_definition(items, rounds):
+    items = [with_numbers(graph, seed) for seed, graph in enumerate(items)]
+    definition = functools.partial(naive.wasserstein, rounds=rounds)
+    check_laws(get("wasserstein", rounds=rounds), items, definition)
+
+
+def test_wasserstein_ignores_units_and_reads_attributes_by_name():
+    items = [with_numbers(random_graph(seed, 9), seed) for seed in range(4)]
+    K = pairwise(items, similarity="wasserstein")
+    for node in (node for graph in items for node in graph.nodes.values()):
+        first, *rest = node.pop("attributes")
+        node.update(height=1000 * first + 50, rest=np.array(rest))
+    assert_allclose(pairwise(items, None, get("wasserstein", attributes=["height", "rest"])), K)
+    with pytest.raises(ValueError, match=r"node 0: it has no 'attributes', but.*'height'"):
+        pairwise(items, similarity="wasserstein")
+
+
+@pytest.mark.parametrize("value", [None, (1.0, 2.0), (np.nan, 0, 0), "high"])
+def test_wasserstein_names_a_node_at_fault(value):
+    items = [with_numbers(random_graph(seed, 5)) for seed in range(2)]
+    items[1].nodes[3]["attributes"] = value
+    with pytest.raises(ValueError, match="position 1, node 3"):
+        pairwise(items, similarity="wasserstein")
+
+
+def test_graphs_with_and_without_attributes_do_not_mix():
+    plain, measured = nx.path_graph(3), with_numbers(nx.path_graph(3))
+    with pytest.raises(ValueError, match="position 1 have no attributes"):
+        pairwise([measured, plain], similarity="wasserstein")
+    with pytest.raises(ValueError, match=r"no attributes with training nodes.*3 numbers"):
+        pairwise([plain], [measured], "wasserstein")
+
+
+def test_real_valued_labels_point_to_the_measure_for_attributes():
+    labels = np.random.default_rng(0).random(1000).tolist()
+    items = [random_graph(0, 4), random_graph(1, 20, node_labels=labels)]
+    with pytest.warns(UserWarning, match="nearly all distinct.*wasserstein"):
+        pairwise(items, similarity="wl_oa")
+    with warnings.catch_warnings(action="error"):
+        pairwise([random_graph(1, 20, node_labels=(0.5, 1.5))], similarity="wl_oa")

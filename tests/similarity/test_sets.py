@@ -160,3 +160,17 @@ def test_items_of_different_forms_are_not_compared():
         pairwise(np.array([[3, 4]]), [[3, 4]], "jaccard")
     with pytest.raises(TypeError, match="cannot compare strings with sets"):
         pairwise(["red", "round"], [{"red", "round"}], "jaccard")
+
+
+def test_equally_long_arrays_of_counts_are_a_table():
+    counts = np.random.default_rng(0).poisson(0.7, (6, 20))
+    K = pairwise(counts, similarity="weighted_jaccard")
+    assert_array_equal(pairwise(list(counts), similarity="weighted_jaccard"), K)
+    assert_array_equal(pairwise([counts[2]], list(counts), "weighted_jaccard"), K[[2]])
+
+
+def test_arrays_of_tokens_stay_elements_and_say_so_if_they_could_be_counts():
+    ragged = [np.array([1, 1, 1, 2]), np.array([2, 3])]
+    assert pairwise([ragged[0]] * 2, ragged, "jaccard").tolist() == [[1, 1 / 3]] * 2
+    with pytest.warns(UserWarning, match=r"np\.array\(X\)"):
+        assert pairwise([np.array([1, 2, 3]), np.array([3, 2, 1])], None, "jaccard")[0, 1] == 1

@@ -69,6 +69,7 @@ def test_items_are_prepared_once_and_a_symmetric_pair_is_compared_once():
 
 
 @pytest.mark.parametrize("learner", [pbsc.PBSCA, pbsc.PBSCN, pbsc.SparsePBSC, pbsc.RVC])
+@pytest.mark.filterwarnings("ignore:.*no similarity to any training item")
 @pytest.mark.parametrize("blended", [False, True])
 def test_it_fits_saves_and_loads(learner, blended, tmp_path):
     measure = get("blend", measures=[SameEnd(), "lcs"]) if blended else SameEnd()

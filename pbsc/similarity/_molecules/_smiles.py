@@ -3,7 +3,6 @@
 A `Mol` always stands for its SMILES, so that it gives the same values before and after saving.
 """
 
-import importlib.util
 import reprlib
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -64,8 +63,11 @@ def parse(item: Any, position: int) -> Any:
 
 def are_smiles(strings: Iterable[str]) -> list[bool]:
     """Return whether each string parses as a SMILES. Without RDKit none does."""
-    installed = importlib.util.find_spec("rdkit") is not None
-    return [installed and _read(text.strip(), sanitize=True) is not None for text in strings]
+    try:
+        import_rdkit()
+    except ImportError:
+        return [False for _ in strings]
+    return [_read(text.strip(), sanitize=True) is not None for text in strings]
 
 
 def as_graph(item: Any, position: int) -> Any:
