@@ -1,5 +1,6 @@
 """Maps over threads that Ctrl-C can stop, and over a Dask cluster."""
 
+import contextlib
 import threading
 import warnings
 from collections import deque
@@ -12,7 +13,26 @@ from joblib import effective_n_jobs
 T = TypeVar("T")
 R = TypeVar("R")
 
-_worker = threading.local()
+
+class _Stop:
+    """Whether a map, or one that it works for, wants no more results."""
+
+    def __init__(self, outer: "_Stop | None") -> None:
+        self.outer, self.is_over = outer, False
+
+    def is_set(self) -> bool:
+        return self.is_over or (self.outer is not None and self.outer.is_set())
+
+
+class _Worker(threading.local):
+    stop: _Stop | None = None
+    may_start_threads = True
+
+    def work_until(self, stop: _Stop) -> None:
+        self.stop, self.may_start_threads = stop, False
+
+
+_worker = _Worker()
 
 
 class _Cancelled(BaseException):
@@ -24,29 +44,36 @@ def checkpoint() -> None:
 
     Python delivers Ctrl-C to the main thread alone, so workers have to ask.
     """
-    stop = getattr(_worker, "stop", None)
-    if stop is not None and stop.is_set():
+    if _worker.stop is not None and _worker.stop.is_set():
         raise _Cancelled
+
+
+@contextlib.contextmanager
+def cores_to_itself() -> Iterator[None]:
+    """Let a worker use `thread_map`'s threads, while its siblings all wait for its result."""
+    before, _worker.may_start_threads = _worker.may_start_threads, True
+    try:
+        yield
+    finally:
+        _worker.may_start_threads = before
 
 
 def thread_map(function: Callable[[T], R], tasks: Iterable[T], n_jobs: int | None) -> list[R]:
     """Return `function` of each task, in order, on up to `n_jobs` threads and never nested."""
     tasks = list(tasks)
     n_threads = min(effective_n_jobs(n_jobs), len(tasks))
-    if n_threads <= 1 or hasattr(_worker, "stop"):
+    if n_threads <= 1 or not _worker.may_start_threads:
         return [function(task) for task in tasks]
 
-    stop = threading.Event()
-    with ThreadPoolExecutor(
-        n_threads, initializer=setattr, initargs=(_worker, "stop", stop)
-    ) as pool:
+    stop = _Stop(_worker.stop)
+    with ThreadPoolExecutor(n_threads, initializer=_worker.work_until, initargs=(stop,)) as pool:
         try:
             futures = [pool.submit(function, task) for task in tasks]
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                 future.result()
             return [future.result() for future in futures]
         finally:
-            stop.set()
+            stop.is_over = True
             pool.shutdown(cancel_futures=True)
 
 

@@ -1,4 +1,4 @@
-"""Memory checks see every limit, and a fork leaves no lock held."""
+"""Memory checks see every limit, a fork leaves no lock held, and threads stop when asked."""
 
 import multiprocessing
 import os
@@ -13,10 +13,12 @@ from threadpoolctl import threadpool_limits
 
 from pbsc import _resources
 from pbsc._advice import Argument, Message, message_of
+from pbsc._parallel import checkpoint, cores_to_itself, thread_map
 from pbsc._resources import memory_limit, require_memory, single_threaded_blas
 
 UNDER_A_LIMIT = """
 import resource, numpy
+from pbsc._parallel import checkpoint, cores_to_itself, thread_map
 from pbsc._resources import memory_limit
 resource.setrlimit(resource.{}, (2**31, resource.RLIM_INFINITY))
 print(limit := memory_limit())
@@ -98,3 +100,39 @@ def test_a_fork_while_another_thread_predicts():
         may_leave.set()
         thread.join()
     assert child.exitcode == 0
+
+
+def test_a_worker_starts_threads_only_when_it_has_the_cores():
+    def runs_alone():
+        return (
+            thread_map(lambda _: threading.get_ident(), range(2), 2) == [threading.get_ident()] * 2
+        )
+
+    def work(_):
+        with cores_to_itself():
+            inside = runs_alone()
+        return inside, runs_alone()
+
+    assert thread_map(work, range(2), 2) == [(False, True)] * 2
+
+
+def test_inner_threads_hear_that_the_outer_map_failed():
+    is_running, finished = threading.Event(), []
+
+    def inner(_):
+        is_running.set()
+        for _ in range(2000):
+            checkpoint()
+            time.sleep(0.01)
+        finished.append(True)
+
+    def outer(fails):
+        if fails:
+            is_running.wait()
+            raise ValueError("outer")
+        with cores_to_itself():
+            thread_map(inner, range(2), 2)
+
+    with pytest.raises(ValueError, match="outer"):
+        thread_map(outer, [False, True], 2)
+    assert not finished

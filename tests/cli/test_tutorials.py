@@ -24,7 +24,12 @@ def session(title, folder):
     done = subprocess.run(
         ["sh", "-ec", commands + "".join(blocks)],
         cwd=folder,
+<<<<<<< Updated upstream
         env={name: value for name, value in os.environ.items() if name != "PBSC_DATA"},
+=======
+        env={name: value for name, value in os.environ.items() if name != "PBSC_DATA"}
+        | environment,
+>>>>>>> Stashed changes
         capture_output=True,
         encoding="utf-8",
     )
