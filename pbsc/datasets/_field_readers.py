@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from pbsc import io
 from pbsc.datasets._content import Content
-
-_TITANIC_NUMBERS = {"Pclass": int, "Age": float, "SibSp": int, "Parch": int, "Fare": float}
 
 
 def _records(path: Path) -> list[dict[str, str]]:
@@ -17,9 +16,7 @@ def _records(path: Path) -> list[dict[str, str]]:
 
 
 def _fasta(path: Path) -> tuple[list[str], list[str]]:
-    from pbsc.io import read
-
-    found = read(path)
+    found = io.read(path)
     return list(found.ids or ()), list(found.data)
 
 
@@ -74,29 +71,14 @@ def bbbp(path: Path, unparsable: list[int]) -> Content:
 
 
 def series(train: Path, test: Path) -> Content:
-    first, second = _ts_rows(train), _ts_rows(test)
-    channels = [np.array([one.split(",") for one in row[:-1]], float) for row in first + second]
+    first, second = io.read(train), io.read(test)
     return Content(
-        [values[0] if len(values) == 1 else values for values in channels],
-        np.array([int(row[-1]) for row in first + second]),
-        is_test=_last_are_test(len(first), len(second)),
+        [*first.data, *second.data],
+        np.concatenate([np.asarray(first.target), np.asarray(second.target)]),
+        is_test=_last_are_test(len(first.data), len(second.data)),
     )
 
 
-def _ts_rows(path: Path) -> list[list[str]]:
-    lines = path.read_text(encoding="utf-8").partition("@data")[2].split()
-    return [line.split(":") for line in lines]
-
-
 def titanic(path: Path) -> Content:
-    rows = _records(path)
-    ids = [row.pop("PassengerId") for row in rows]
-    target = np.array([int(row.pop("Survived")) for row in rows])
-    passengers = [
-        {
-            name: _TITANIC_NUMBERS.get(name, str)(cell) if cell else None
-            for name, cell in row.items()
-        }
-        for row in rows
-    ]
-    return Content(passengers, target, ids)
+    found = io.read(path, kind="record", label_column="Survived", id_column="PassengerId")
+    return Content(list(found.data), np.asarray(found.target), list(found.ids or ()))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbsc._advice import Argument, Message
+from pbsc._advice import Argument, Message, Phrase
 from pbsc.datasets._content import Content
 from pbsc.datasets._readers import READERS
 from pbsc.datasets._registry import SUPPLIED, Entry, entries
@@ -126,9 +126,14 @@ def entry_of(name: str) -> Entry:
 def _read_supplied(name: str, matrix: File | None, labels: File | None) -> Content:
     if matrix is None:
         raise FileNotFoundError(
-            f"No public copy of {name!r} is known, so you must supply its square matrix and its "
-            f"labels. In Python: pbsc.datasets.load({name!r}, matrix=FILE, labels=FILE). "
-            "In the shell: pbsc evaluate FILE --labels FILE."
+            Message(
+                f"No public copy of {name!r} is known, so you must supply its square matrix and "
+                "its labels. ",
+                Phrase(
+                    f"Call pbsc.datasets.load({name!r}, matrix=FILE, labels=FILE).",
+                    "Run: pbsc evaluate FILE --labels FILE",
+                ),
+            )
         )
     from pbsc.io import read
 

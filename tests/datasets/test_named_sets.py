@@ -203,7 +203,7 @@ def test_names_forgive_case_and_suggest_the_nearest():
 @pytest.mark.parametrize("name", SUPPLIED)
 def test_sets_without_a_source_say_how_to_supply_them(name):
     assert not entries()[name].at_hand
-    with pytest.raises(OSError, match=r"matrix=FILE, labels=FILE.*evaluate FILE --labels FILE"):
+    with pytest.raises(OSError, match=r"matrix=FILE, labels=FILE"):
         datasets.load(name)
 
 
