@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
+    from pbsc.similarity._auto import AUTO_KINDS, shortlist, with_power
     from pbsc.similarity._base import Similarity
     from pbsc.similarity._combined import signed_power, weighted_mean
     from pbsc.similarity._items import as_items, is_graph
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from pbsc.similarity._pairwise import pairwise
     from pbsc.similarity._records import are_records, field_measure, is_missing
     from pbsc.similarity._registry import MEASURES, as_measure, get, measure_class, names
-    from pbsc.similarity._resolve import resolve
+    from pbsc.similarity._resolve import entries_of, is_auto, resolve, searches
     from pbsc.similarity._tables import SparseRows, is_table
     from pbsc.similarity._vectors import RBF
 

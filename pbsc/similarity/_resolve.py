@@ -2,46 +2,40 @@
 
 from typing import Any
 
+from pbsc._advice import Argument, Message
 from pbsc.similarity._base import Similarity
-from pbsc.similarity._registry import get
+from pbsc.similarity._registry import as_measure
+
+
+def is_auto(similarity: Any) -> bool:
+    """Whether it is "auto" or "auto:KIND"."""
+    return isinstance(similarity, str) and similarity.partition(":")[0] == "auto"
+
+
+def searches(similarity: Any) -> bool:
+    """Whether it is "auto" or "auto:KIND", or a list that holds one."""
+    return any(map(is_auto, entries_of(similarity)))
+
+
+def entries_of(similarity: Any) -> list[Any]:
+    """Return the entries of a list, however nested, or else the one value."""
+    if not isinstance(similarity, list | tuple):
+        return [similarity]
+    if not similarity:
+        advice = ' is an empty list. Name at least one measure, or pass "auto".'
+        raise ValueError(Message(Argument("similarity"), advice))
+    return [entry for part in similarity for entry in entries_of(part)]
 
 
 def resolve(similarity: Any, items: Any) -> list[Similarity]:
-    """Return the distinct candidates that a name, object, callable, list or "auto" stands for."""
-    if isinstance(similarity, str) and similarity == "auto":
-        from pbsc.similarity._auto import candidates
+    """Return the distinct measures that `similarity=` stands for, before any power or blend."""
+    measures = []
+    for entry in entries_of(similarity):
+        if is_auto(entry):
+            from pbsc.similarity._auto import shortlist
 
-        return candidates(items)
-    if not isinstance(similarity, list | tuple):
-        return [as_measure(similarity)]
-    if not similarity:
-        raise ValueError('similarity is an empty list. Name at least one measure, or pass "auto".')
-    return list(dict.fromkeys(one for entry in similarity for one in resolve(entry, items)))
-
-
-def as_measure(similarity: Any) -> Similarity:
-    """Return the one measure that a name, object or callable stands for."""
-    if isinstance(similarity, type) and issubclass(similarity, Similarity):
-        raise TypeError(f"Pass a measure, such as get({similarity.name!r}), and not its class.")
-    if isinstance(similarity, Similarity):
-        similarity._validate()
-        # A copy, so that a later `set_params` on the user's object cannot change a fitted model.
-        options = similarity.get_params(deep=False)
-        return type(similarity)(
-            **{k: as_measure(v) if isinstance(v, Similarity) else v for k, v in options.items()}
-        )
-    if isinstance(similarity, list | tuple) or (
-        isinstance(similarity, str) and similarity == "auto"
-    ):
-        raise ValueError(
-            "Choosing among similarities needs labels, so only an estimator can do it. Name one "
-            "measure here, or pass a fitted model's similarity_."
-        )
-    if isinstance(similarity, str):
-        return get(similarity)
-    if callable(similarity):
-        return get("callable", function=similarity)
-    raise TypeError(
-        "similarity must be a name, a measure from pbsc.similarity.get or a function of two "
-        f"items, not {type(similarity).__name__}."
-    )
+            listed = shortlist(items, entry)
+            measures += listed.measures + listed.one_strand
+        else:
+            measures.append(as_measure(entry))
+    return list(dict.fromkeys(measures))

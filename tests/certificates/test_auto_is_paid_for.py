@@ -1,85 +1,64 @@
-"""The compression bound pays for every measure that "auto" could list, on any data."""
-
-import ast
-import inspect
-import itertools
+"""The compression bound pays for every measure that "auto" could end with, on any data."""
 
 import networkx as nx
+import numpy as np
 import pytest
-from certificates.samples import blobs
 
-from pbsc.estimators._vote._choices import AUTO_MEASURES, countable
-from pbsc.similarity import get
-from pbsc.similarity._auto import _candidates as _auto
-
-
-def nodes(tree, kind):
-    return [node for node in ast.walk(tree) if isinstance(node, kind)]
+from pbsc import SparsePBSC, datasets
+from pbsc._learning import POWERS
+from pbsc.similarity import get, with_power
+from pbsc.similarity._auto._table import TABLE
 
 
-def values(node, function):
-    """List all that an expression can be. Raise ValueError unless literals settle it."""
-    if isinstance(node, ast.IfExp):
-        return values(node.body, function) + values(node.orelse, function)
-    if not isinstance(node, ast.Name):
-        return [ast.literal_eval(node)]
-    origins = [a.value for a in nodes(function, ast.Assign) if ast.unparse(a.targets[0]) == node.id]
-    for loop in nodes(function, ast.comprehension):
-        if ast.unparse(loop.target) == node.id:
-            origins += getattr(loop.iter, "elts", [loop.iter])
-    if not origins:
-        raise ValueError(f"{node.id} is no constant")
-    return [value for origin in origins for value in values(origin, function)]
+def sequences(alphabet, lengths):
+    rng = np.random.default_rng(0)
+    return ["".join(rng.choice(list(alphabet), length)) for length in lengths]
 
 
-def read_measures():
-    """Return the measures with fixed options in the source, and the calls that compute one."""
-    fixed, computed = set(), []
-    for function in nodes(ast.parse(inspect.getsource(_auto)), ast.FunctionDef):
-        for call in nodes(function, ast.Call):
-            if ast.unparse(call.func) != "get":
-                continue
-            name, options = ast.literal_eval(call.args[0]), [k.arg for k in call.keywords]
-            try:
-                ways = list(itertools.product(*(values(k.value, function) for k in call.keywords)))
-            except ValueError:
-                computed.append((name, *options))
-            else:
-                fixed |= {get(name, **dict(zip(options, way, strict=True))) for way in ways}
-    return fixed, computed
+def every_measure(*kinds):
+    """Spell the table out, with no data in sight."""
+    plain = []
+    for one in (candidate for kind in kinds for candidate in TABLE[kind]):
+        scales = [{one.scaled: 2.0**e} for e in range(-64, 64)] if one.scaled else [{}]
+        strands = [{}, {"both_strands": True}] if one.strands else [{}]
+        plain += [get(one.name, **one.options, **a, **b) for a in scales for b in strands]
+    return {str(with_power(measure, power)) for measure in plain for power in POWERS}
 
 
-def test_gamma_is_the_only_option_computed_from_the_data():
-    fixed, computed = read_measures()
-    assert set(computed) == {("rbf", "gamma")}
-    assert len(fixed) <= AUTO_MEASURES
+STRINGS, ARRAYS = ("text", "string", "dna", "protein"), ("set", "vector")
+POINTS = np.random.default_rng(0).normal(size=(12, 5))
+CASES = {
+    "aligned dna": (sequences("ACGT", [20] * 12), "auto", STRINGS),
+    "dna": (sequences("ACGT", range(20, 32)), "auto", STRINGS),
+    "protein": (sequences("ACDEFGHIKLMNPQRSTVWY", range(20, 32)), "auto", STRINGS),
+    "text": (sequences("abc de", range(40, 52)), "auto:text", STRINGS),
+    "graphs": ([nx.path_graph(n) for n in range(2, 14)], "auto", ("graph",)),
+    "sets": ([set(range(n, 2 * n)) for n in range(1, 13)], "auto", ARRAYS),
+    "tiny vectors": (1e-7 * POINTS, "auto", ARRAYS),
+    "vectors": (77 * POINTS, "auto", ARRAYS),
+    "series": (POINTS, "auto:series", ("series",)),
+}
 
 
-@pytest.mark.parametrize(
-    "items",
-    [
-        ["ACGTACGT", "ACGTTTGA"],
-        ["ACGTACGT", "ACG"],
-        ["MKVLAAGIDEFWYRST", "MKV"],
-        ["Ada", "Grace"],
-        ["a few words " * 5],
-        ["a few words " * 50],
-        [{1, 2}, {3}],
-        [{"a": 2.5}, {"b": 1}],
-        [[1, 2], [3, 4]],
-        [nx.path_graph(3)],
-    ],
-)
-def test_the_source_names_every_measure_that_is_listed(items):
-    listed = {measure for measure in _auto.candidates(items) if measure.name != "rbf"}
-    assert listed
-    assert listed <= read_measures()[0]
+@pytest.mark.parametrize("case", CASES)
+def test_all_that_is_tried_is_in_a_fixed_table_that_is_paid_for(case):
+    X, auto, kinds = CASES[case]
+    model, table = SparsePBSC(auto).fit(X, [0, 1] * 6), every_measure(*kinds)
+    assert str(model.similarity_) in table
+    assert set(model.similarity_scores_) <= table
+    assert len(table) <= model.certificate("compression").n_choices < 1.2 * len(table)
 
 
-@pytest.mark.parametrize("scale", [1e-40, 0.3, 77, 1e40])
-def test_auto_keeps_gamma_on_its_grid(scale):
-    measures = [countable(one, "auto") for one in _auto.candidates(scale * blobs()[0])]
-    assert countable(get("rbf", gamma=0.3), ["auto", get("rbf", gamma=0.3)]).gamma == 0.3
-    gammas = {measure.gamma for measure in measures if measure.name == "rbf"}
-    assert gammas
-    assert gammas <= {2.0**power for power in range(-64, 64)}
+@pytest.mark.parametrize("X", [1e40 * POINTS, [{"age": n, "town": "ab"[n % 2]} for n in range(12)]])
+def test_a_scale_outside_the_table_refuses_the_certificate(X):
+    model = SparsePBSC("auto").fit(X, [0, 1] * 6)
+    with pytest.raises(ValueError, match="scale or a weight"):
+        model.certificate("compression")
+
+
+@pytest.mark.parametrize(("power", "count"), [(2, 1), ([1, 2, 3], 3), ("auto", len(POWERS))])
+def test_powers_are_paid_for(power, count):
+    splice = datasets.load("splice")
+    model = SparsePBSC(["hamming", "spectrum"], power=power)
+    model.fit(splice.data[::80], splice.target[::80])
+    assert model.certificate("compression").n_choices == 2 * count

@@ -1,31 +1,35 @@
 """SparsePBSC: a vote of a few items, whose number certifies its error rate."""
 
 import sys
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from pbsc._advice import warn
-from pbsc._inputs import Source
-from pbsc._learning import (
-    Task,
-    Tuned,
+from pbsc._advice import Argument, Learner, Message, warn
+from pbsc._inputs import (
+    Source,
+    TrainingData,
     align_with_rows,
     checked_weights,
+    encode_groups,
     encode_labels,
     weigh_classes,
 )
+from pbsc._learning import Selection, Task, Tuned, make_task, select
 from pbsc._settings import positive_values, require_choice, require_positive
+from pbsc._types import Indices
 from pbsc.estimators._pbsc import LEAST_FIXED_Q, one_or_all, posterior_of, stacked
 from pbsc.estimators._sparse._marks import mark_rows
 from pbsc.estimators._sparse._picking import PickedSet, Rules, pick_to_learn
-from pbsc.estimators._vote import VoteClassifier, countable
+from pbsc.estimators._vote import FitRecord, VoteClassifier
+from pbsc.similarity import searches
 from pbsc.solvers import divergence, warn_if_short
 
 # The picked items are the hardest ones, so they cannot calibrate, and no others may.
 _SLOPE = 5.0  # log-odds of a clear vote
 _SLOPE_OF_WINS = 3.0  # log-odds of one more pair won
+_FINALISTS = 3
 
 
 class SparsePBSC(VoteClassifier):
@@ -41,8 +45,11 @@ class SparsePBSC(VoteClassifier):
     Parameters
     ----------
     similarity : str, Similarity, callable or list, default="precomputed"
-        As for `PBSCA`. From a list or "auto", the measure that keeps the fewest items is chosen,
-        and the certificate pays for the choice.
+        As for `PBSCA`. From a list, the measure that keeps the fewest items is chosen, and the
+        certificate pays for the choice. "auto" lists its three best single measures, never a
+        blend, and the certificate pays for its whole table.
+    power : float, list or "auto", default=1
+        As for `PBSCA`. The certificate pays for every power that could have been chosen.
     q : float, list or "auto", default="auto"
         The margin to aim for. "auto" takes it from the picked items, and costs the certificate
         nothing. A list is chosen from, and paid for, like a list of similarities.
@@ -92,6 +99,9 @@ class SparsePBSC(VoteClassifier):
     True
     """
 
+    _ABILITIES: ClassVar[frozenset[str]] = frozenset({"explain", "certificate"})
+    _SAVED: ClassVar[tuple[str, ...]] = ("kept_", "marks_", "stopped_early_")
+
     def __init__(
         self,
         similarity: Any = "precomputed",
@@ -106,6 +116,7 @@ class SparsePBSC(VoteClassifier):
         n_jobs: int | None = None,
         random_state: Any = 0,
         verbose: int = 0,
+        power: Any = 1,
     ) -> None:
         self.similarity = similarity
         self.q = q
@@ -118,8 +129,11 @@ class SparsePBSC(VoteClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.power = power
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, marks: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, marks: Any = None, groups: Any = None
+    ) -> Self:
         """Pick items, and fit on them alone.
 
         Parameters
@@ -134,32 +148,50 @@ class SparsePBSC(VoteClassifier):
             item or of its ID, or else is drawn. To repeat a fit on rows of a matrix without IDs,
             pass the marks that those rows had. Marks chosen by looking at the data void the
             compression bound.
+        groups : array, optional
+            A group for each item. The choice of a measure or a power holds groups out together.
+            Items in groups are not independent draws, which rules out the compression bound.
         """
         require_positive(self.margin, "margin")
         require_positive(self.tol, "tol")
         require_positive(self.max_items, "max_items", whole=True)
         require_choice(self.multiclass, "multiclass", ("ovr", "ovo"))
         if (qs := positive_values(self.q, "q")) and qs[0] < LEAST_FIXED_Q:
-            raise ValueError(f"q={qs[0]!r} is too small for float64. Use {LEAST_FIXED_Q} or more.")
-        return self._fit_twin(X, y, sample_weight, marks=marks)
+            advice = f" is too small for float64. Use {LEAST_FIXED_Q} or more."
+            raise ValueError(Message(Argument("q", qs[0]), advice))
+        return self._fit_twin(X, y, sample_weight, groups, marks=marks)
 
-    def _make_task(self, source: Source, y: Any, sample_weight: Any) -> Task:
-        """Leave out the folds, and the class weights, which each refit takes from its own rows."""
-        n_rows, ids = source.shape[0], source.row_ids
+    def _make_task(self, data: TrainingData, y: Any, sample_weight: Any) -> Task:
+        """Leave out the class weights, which each refit takes from its own rows."""
+        n_rows, ids = data.shape[0], data.row_ids
         self.classes_, codes = encode_labels(align_with_rows(y, ids, n_rows, "y"))
         if self.max_items < len(self.classes_):
             raise ValueError(
-                f"max_items={self.max_items} leaves no room for an item of each class. Use "
-                f"{len(self.classes_)} or more."
+                Message(
+                    Argument("max_items", self.max_items),
+                    f" leaves no room for an item of each class. Use {len(self.classes_)} or more.",
+                )
             )
         weights = weigh_classes(
             None, self.classes_, codes, checked_weights(sample_weight, ids, n_rows)
         )
-        return Task(codes, len(self.classes_), weights, [], source.square)
+        if searches(self.similarity) or len(positive_values(self.power, "power") or ()) != 1:
+            return make_task(data, codes, len(self.classes_), weights)
+        groups = encode_groups(data.groups, ids, n_rows)
+        return Task(codes, len(self.classes_), weights, [], data.square, groups)
+
+    def _select(self, data: TrainingData, task: Task) -> Selection:
+        """The labels may pick the finalists freely, since the bound holds for the whole table."""
+        choices = self.similarity, self.power
+        return select(data, task, *choices, n_finalists=_FINALISTS, certified=True)
+
+    def _loads_whole(self, source: Source) -> bool:
+        return False
+
+    def _way_out(self) -> str:
+        return Message("Lower ", Argument("max_items"), " for a quicker fit.")
 
     def _load(self, source: Source, task: Task, marks: Any = None) -> Source:
-        if not isinstance(source.similarity, str):
-            source.similarity = countable(source.similarity, self.similarity)
         if not hasattr(self, "_marks"):  # they serve every similarity
             self._marks, self._ranks = mark_rows(source, task.y, marks, self.random_state)
         return source
@@ -171,9 +203,7 @@ class SparsePBSC(VoteClassifier):
         for q in positive_values(self.q, "q") or (None,):
             runs.append(pick_to_learn(K, task, self._ranks, Rules(q, *fixed, self.classes_)))
             if (self.verbose or 0) > 1:
-                print(
-                    f"{K.similarity}, q={q or 'auto'}: {len(runs[-1].kept)} kept", file=sys.stderr
-                )
+                print(f"{K}, q={q or 'auto'}: {len(runs[-1].kept)} kept", file=sys.stderr)
         losses = [len(run.kept) / len(task.y) for run in runs]
         results = {"q": [run.vote.q for run in runs], "loss": losses}
         return Tuned(min(losses), {"run": runs[np.argmin(losses)]}, results=results)
@@ -199,24 +229,35 @@ class SparsePBSC(VoteClassifier):
         counts_wins = self.multiclass == "ovo" and task.n_classes > 2
         self.platt_slope_ = _SLOPE_OF_WINS if counts_wins else _SLOPE / vote.size
         masses = [[np.full(len(s.weights), 1 / len(s.weights)) for s in p] for p in vote.solutions]
-        self._record_ = {
-            "learner": "SparsePBSC",
-            "class_counts": np.bincount(task.y),
-            "weighted": bool(np.ptp(task.weights) > 0),
-            "n_settings": n_settings,
-            "n_picked": len(result.picked),
-            "n_kept": len(result.kept),
-            "kl": np.array([divergence(posterior_of(s)) for s in solutions]),
-            "mass": stacked(vote.batches, masses, n_voters),
-        }
+        self._record_ = FitRecord(
+            learner="SparsePBSC",
+            class_counts=np.bincount(task.y),
+            weighted=bool(np.ptp(task.weights) > 0),
+            n_settings=n_settings,
+            n_picked=len(result.picked),
+            n_kept=len(result.kept),
+            kl=np.array([divergence(posterior_of(s)) for s in solutions]),
+            mass=stacked(vote.batches, masses, n_voters),
+        )
+
+    def _renumber(self, rows: Indices, columns: Indices | None, X: Any) -> None:
+        super()._renumber(rows, columns, X)
+        self.kept_ = rows[self.kept_]
 
     def _warn(self, result: PickedSet) -> None:
         solutions = (solution for part in result.vote.solutions for solution in part)
         warn_if_short(max(solutions, key=lambda s: s.gap), "SparsePBSC's last refit")
         if result.stopped_early:
             warn(
-                f"SparsePBSC reached max_items={self.max_items} and still misclassifies "
-                f"{len(result.kept) - len(result.picked):,} other items, which count against its "
-                "certificate. Raise max_items, or if the labels are noisy, use PBSCA.",
+                Message(
+                    Learner("SparsePBSC"),
+                    " reached ",
+                    Argument("max_items", self.max_items),
+                    f" and still misclassifies {len(result.kept) - len(result.picked):,} other "
+                    "items, which count against its certificate. Raise that cap, or if the labels "
+                    "are noisy, use ",
+                    Learner("PBSCA"),
+                    ".",
+                ),
                 ConvergenceWarning,
             )

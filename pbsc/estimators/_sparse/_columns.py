@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pbsc._advice import Argument, Message
 from pbsc._inputs import Source
 from pbsc._resources import require_memory
 from pbsc._types import Floats, Indices
@@ -33,7 +34,7 @@ class PickedColumns:
         require_memory(
             8.0 * n_rows * (n_voters + len(self._room)),
             f"Comparing {n_rows:,} items with {n_voters:,} picked ones",
-            "Lower max_items, or fit on fewer items.",
+            Message("Lower ", Argument("max_items"), ", or fit on fewer items."),
         )
         self._room = np.empty((n_voters, n_rows))
         self._room[: len(self.table)] = self.table

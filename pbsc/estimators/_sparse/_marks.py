@@ -7,10 +7,11 @@ from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils import check_random_state
 
-from pbsc._inputs import ItemSource, Source
-from pbsc._learning import align_with_rows
+from pbsc._advice import Argument, Message
+from pbsc._inputs import ItemSource, Source, align_with_rows, row_blocks
 from pbsc._types import Floats, Indices
 from pbsc.similarity import is_graph
 
@@ -29,7 +30,8 @@ def mark_rows(source: Source, y: Indices, marks: Any, random_state: Any) -> tupl
     else:
         marks = align_with_rows(marks, source.row_ids, len(y), "marks")
         if marks.dtype.kind not in "iuf" or not np.isfinite(marks).all():
-            raise ValueError("marks must hold a finite number for each row, drawn at random.")
+            advice = " must hold a finite number for each row, drawn at random."
+            raise ValueError(Message(Argument("marks"), advice))
     return marks, np.argsort(np.lexsort((draws, y, marks)))
 
 
@@ -39,6 +41,8 @@ def _keys(source: Source) -> list[bytes]:
     if source.square and not isinstance(source, ItemSource):
         return ids
     items = source.items if isinstance(source, ItemSource) else source.whole()
+    if sparse.issparse(items):  # a row has the key that it would have in a dense table
+        items = (row for part in row_blocks(*items.shape) for row in items[part].toarray())
     return [_key(item) or name for item, name in zip(items, ids, strict=True)]
 
 

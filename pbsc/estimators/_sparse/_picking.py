@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbsc._inputs import Source, row_blocks
-from pbsc._learning import Task, problem_signs, weigh_classes
+from pbsc._inputs import Source, row_blocks, weigh_classes
+from pbsc._learning import Task, problem_signs
 from pbsc._parallel import checkpoint
 from pbsc._types import Floats, Indices
 from pbsc.estimators._pbsc import Batch, MatrixTraining, stacked
 from pbsc.estimators._sparse._columns import PickedColumns
-from pbsc.solvers import Solution, solve_pbsc_a
+from pbsc.solvers import Solution, solve_pbsc_a_many
 
 _GROWTH = 32  # a step adds one row, and one more for every so many already picked
-_AUTO_REACH = 1.5  # under q="auto", the most that one voter can move the vote, in batches of q
+_AUTO_REACH = 1.5  # under q="auto", the most that one voter can move the vote, in units of q
 _LEAST_SPREAD = 1e-6
 
 
@@ -85,23 +85,23 @@ def _refit(K: Floats, picked: Indices, task: Task, rules: Rules, last: Vote | No
     y, weights = task.y[picked], task.weights[picked]
     if rules.class_weight is not None:
         weights = weigh_classes(rules.class_weight, rules.classes, y, weights)
-    own_task = dataclasses.replace(task, y=y, weights=weights)
+    own_task = Task(y, task.n_classes, weights, [], task.square)
     batches = MatrixTraining(K, own_task, rules.multiclass).batches(None)
     within_reach = _auto_q(K)
     q = rules.q or within_reach
 
-    def solve(i: int, k: int) -> Solution:
-        design, start = batches[i].design, last.solutions[i][k] if last else None
-        if start:  # new voters come last, at weight 0
-            zeros = np.zeros(design.p - len(start.weights))
-            start = dataclasses.replace(start, weights=np.concatenate([start.weights, zeros]))
-        return solve_pbsc_a(
-            design, batches[i].targets[k], q, tol=rules.tol, start=start, warn=False
-        )
+    def solve(batch: Batch, starts: list[Solution] | None) -> list[Solution]:
+        padded = starts and [_padded(start, batch.design.p) for start in starts]
+        return solve_pbsc_a_many(batch.design, batch.targets, q, tol=rules.tol, start=padded)
 
-    parts = [[solve(i, k) for k in range(len(batch.targets))] for i, batch in enumerate(batches)]
+    parts = [solve(batch, last.solutions[i] if last else None) for i, batch in enumerate(batches)]
     table = stacked(batches, [[s.weights for s in part] for part in parts], K.shape[1])
     return Vote(q, min(q, within_reach), batches, parts, table)
+
+
+def _padded(start: Solution, p: int) -> Solution:
+    """New voters come last, at weight 0."""
+    return dataclasses.replace(start, weights=np.pad(start.weights, (0, p - len(start.weights))))
 
 
 def _auto_q(K: Floats) -> float:

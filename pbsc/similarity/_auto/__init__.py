@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
-    from pbsc.similarity._auto._candidates import candidates
+    from pbsc.similarity._auto._shortlist import shortlist, with_power
+    from pbsc.similarity._auto._table import AUTO_KINDS
 
 __getattr__ = import_on_use(__name__)
