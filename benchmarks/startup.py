@@ -1,14 +1,16 @@
 """Time `pbsc --help` against importing scikit-learn, each in a new process.
 
-python benchmarks/startup.py [--repeats 9]
+python benchmarks/startup.py
 """
 
-import argparse
 import statistics
 import subprocess
 import sys
 import time
 
+from performance_parts.harness import table
+
+REPEATS = 9
 COMMANDS = {
     "import sklearn": ["-c", "import sklearn"],
     "pbsc --help": ["-m", "pbsc", "--help"],
@@ -22,17 +24,14 @@ def seconds(arguments):
     return time.perf_counter() - start
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=9)
-    repeats = parser.parse_args().repeats
+def section():
     # In turns, so that a busy machine slows all alike. The first round warms the caches.
-    rounds = [[seconds(command) for command in COMMANDS.values()] for _ in range(1 + repeats)][1:]
-    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
-    print(f"{'command':18}{'seconds':>8}{'ratio':>8}")
-    for name, median in zip(COMMANDS, medians, strict=True):
-        print(f"{name:18}{median:8.3f}{median / medians[0]:8.2f}")
+    rounds = [[seconds(command) for command in COMMANDS.values()] for _ in range(1 + REPEATS)][1:]
+    unit, *medians = (statistics.median(times) for times in zip(*rounds, strict=True))
+    rows = zip(list(COMMANDS)[1:], medians, strict=True)
+    header = "Command", "Time, relative to `import sklearn`"
+    return table(header, [(f"`{name}`", f"{median / unit:.2f}") for name, median in rows])
 
 
 if __name__ == "__main__":
-    main()
+    print(section())

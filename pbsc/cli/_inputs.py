@@ -45,7 +45,7 @@ def show_notes(data: Data, quiet: bool) -> None:
 def _file(name: str, options: dict[str, Any], similarity: Any) -> Data:
     implied = None if "kind" in options else _kind_implied_by(similarity)
     try:
-        return read(name, **{"kind": implied} | options)
+        return read(name, **options | ({"kind": implied} if implied else {}))
     except ValueError as error:
         if implied:
             error.add_note(f"(This --similarity takes data of kind {implied}.)")

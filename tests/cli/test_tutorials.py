@@ -1,4 +1,4 @@
-"""The shell blocks of each tutorial run as they are printed."""
+"""The shell blocks of the tutorials and of the recipes run as they are printed."""
 
 import csv
 import os
@@ -11,25 +11,26 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[2] / "docs/tutorials.md").read_text("utf-8")
-SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
+import pbsc
+
+DOCS = Path(__file__).parents[2] / "docs"
+TUTORIALS = (DOCS / "tutorials.md").read_text("utf-8")
+SECTIONS = dict(section.split("\n", 1) for section in TUTORIALS.split("\n## ")[1:])
+CODE = r"\n\n```py\n(.*?)^```"
 
 pytestmark = pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
 
 
-def session(title, folder):
+def session(text, folder, **environment):
     python = shlex.quote(sys.executable)
     commands = f'python() {{ {python} "$@"; }}\npbsc() {{ python -m pbsc "$@"; }}\n'
-    blocks = re.findall(r"^```sh\n(.*?)^```", SECTIONS[title], re.DOTALL | re.MULTILINE)
+    blocks = re.findall(r"^```sh\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    assert blocks
     done = subprocess.run(
         ["sh", "-ec", commands + "".join(blocks)],
         cwd=folder,
-<<<<<<< Updated upstream
-        env={name: value for name, value in os.environ.items() if name != "PBSC_DATA"},
-=======
         env={name: value for name, value in os.environ.items() if name != "PBSC_DATA"}
         | environment,
->>>>>>> Stashed changes
         capture_output=True,
         encoding="utf-8",
     )
@@ -42,7 +43,7 @@ def test_each_tutorial_has_a_test():
 
 
 def test_fasta(tmp_path):
-    printed = session("From FASTA to predictions", tmp_path)
+    printed = session(SECTIONS["From FASTA to predictions"], tmp_path)
     assert float(re.search(r"errs on at most ([\d.]+)%", printed)[1]) < 20  # guessing: 48
     with (tmp_path / "predictions.csv").open() as file:
         header, *rows = csv.reader(file)
@@ -50,12 +51,31 @@ def test_fasta(tmp_path):
 
 
 def test_blast(tmp_path):
-    printed = session("From BLAST hits to a comparison", tmp_path)
+    printed = session(SECTIONS["From BLAST hits to a comparison"], tmp_path)
     assert float(re.search(r"asymmetry +(\S+)", printed)[1]) > 0
-    assert float(re.search(r"^pbsc-a +(\S+)", printed, re.MULTILINE)[1]) < 0.33  # guessing: 0.67
+    assert float(re.search(r"^pbsc-n +(\S+)", printed, re.MULTILINE)[1]) < 0.33  # guessing: 0.67
 
 
 def test_spreadsheet(tmp_path):
-    printed = session("From a spreadsheet of names to a saved model", tmp_path)
+    printed = session(SECTIONS["From a spreadsheet of names to a saved model"], tmp_path)
     assert "compression: With 95% confidence" in printed
     assert re.search(r"1,person,.*,Greta Lindqvist,.*\n2,company,", printed)
+
+
+def test_the_recipes_extend_a_copy_of_the_package(tmp_path):
+    page, flags = (DOCS / "extending.md").read_text("utf-8"), re.DOTALL | re.MULTILINE
+    for folder in reversed(pbsc.__path__):
+        shutil.copytree(folder, tmp_path / "pbsc", dirs_exist_ok=True)
+    files = re.findall(r"^The file `(\S+)`:" + CODE, page, flags)
+    entries = re.findall(r"to `(\w+)` in `(\S+)`:" + CODE, page, flags)
+    assert len(files) + len(entries) == page.count("```py\n")
+    for path, code in files:
+        with (tmp_path / path).open("x", encoding="utf-8") as file:
+            file.write(code)
+    for registry, path, entry in entries:
+        text = (tmp_path / path).read_text("utf-8")
+        start = re.search(rf"^{registry}\b.* = {{\n", text, re.MULTILINE).end()
+        (tmp_path / path).write_text(text[:start] + entry + text[start:], "utf-8")
+    printed = session(page, tmp_path, PYTHONPATH=str(tmp_path))
+    assert re.search(r"model +ClassMeans\n.*shared_ending\(length=2\)", printed, re.DOTALL)
+    assert re.search(r"^new,past,.*,past$", printed, re.MULTILINE)
