@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ GROUP = ("group", "groups", "cluster", "family")  # in a file of groups
 QUERY = ("query", "qseqid", "queryid", "source", "from", "row", "id1", "item1", "name1", "var1")
 TARGET = ("target", "subject", "sseqid", "targetid", "subjectid", "to", "column", "col", "id2",
           "item2", "name2", "var2")  # fmt: skip
+TOTAL = ("total", "totals", "sum", "grandtotal")  # a last row that is no item
 MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "-nan", "<na>", "null", "none", "?", ".", "-"))
 KNOWN = frozenset(ID + LABEL + TEXT + SET + NAME) - {"y"}  # as often a label as a heading
 
@@ -112,7 +113,7 @@ def as_target(
     if whole or (all(map(_DECIMAL.fullmatch, distinct)) and not repeats(cells)):
         numbers = np.array([float(cell.replace(",", ".")) for cell in cells])
         return whole_if_possible(numbers)
-    _warn_if_misspelt(distinct)
+    warn_if_misspelt(distinct, "labels", "classes")
     return np.array(cells, dtype=object if max(map(len, distinct)) > 256 else str)
 
 
@@ -135,12 +136,13 @@ def _require_each(cells: list[str], ids: list[str] | None, lack: str) -> None:
         raise ValueError(f"Item {item} has no {lack} or leave it out.")
 
 
-def _warn_if_misspelt(labels: set[str]) -> None:
+def warn_if_misspelt(names: Iterable[str], what: str, are: str) -> None:
+    """Point out two names that differ only in letter case, width or a full stop."""
     seen: dict[str, str] = {}
-    for label in sorted(labels):
-        twin = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
-        if twin != label and len(label) > 1:
-            warn(f"The labels {listed([twin, label])} are two classes. If not, spell them alike.")
+    for name in sorted(names):
+        twin = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        if twin != name and len(name) > 1:
+            warn(f"The {what} {listed([twin, name])} are two {are}. If not, spell them alike.")
             return
 
 

@@ -10,14 +10,19 @@ from pbsc.io._data import Data, count_rows
 from pbsc.io._foreign import refuse_foreign, refuse_numbers_as_texts
 from pbsc.io._input_file import InputFile
 from pbsc.io._messages import AS_LINES, UnreadableError, Way, refusal, shown, suggestion
-from pbsc.io._options import Options, require_ids
+from pbsc.io._options import ROLE_OPTIONS, Options, require_ids
 from pbsc.io._registry import FORMATS, reader_of
 
 _MOST_TITLE_LINES = 4
+_NUMBER_CELL = re.compile(r"[\t,;:]-?\d[\d.eE+-]*(?=[\t,;]|$)| \d+[.:]\d+(?= |$)")
 _FOR_EVERY_FORMAT = ("format", "kind", "training")
-_KIND_FOR = {"set_separator": "set", "columns": "record"}
-_ONLY_FOR_PAIRS = ("score_column",)
-_NOT_FOR_PAIRS = ("id_column", "label_column", "group_column")
+_KINDS_FOR = {
+    "set_separator": ("set",),
+    "set_column": ("set",),
+    "text_column": ("string", "set", "molecule", "vector", "series"),
+    "columns": ("record",),
+    "mirror": ("matrix", "distance"),
+}
 
 
 def read_source(source: InputFile, options: Options) -> Data:
@@ -103,6 +108,9 @@ def _under_a_title(source: InputFile, options: Options) -> tuple[str, Options] |
     if options.header is not None or not (KNOWN - {"title"}).isdisjoint(headings):
         return None
     for count in range(1, min(_MOST_TITLE_LINES, len(source.sample) // 2) + 1):
+        above, below = (line[:1000] for line in source.sample[count - 1 : count + 1])
+        if len(_NUMBER_CELL.findall(above)) > 1 or above.count("\t") == below.count("\t") > 0:
+            return None  # a line of data, even a damaged one, is no title
         if format := _recognised(source.sampled_from(count)):
             return format, dataclasses.replace(options, skip_rows=source.lines_before(count))
     return None
@@ -110,15 +118,18 @@ def _under_a_title(source: InputFile, options: Options) -> tuple[str, Options] |
 
 def warn_of_idle_options(given: list[str], data: Data) -> None:
     """Name the options that the reader had no use for."""
-    idle = [
-        name
-        for name in given
-        if name not in (*_FOR_EVERY_FORMAT, *data._options)
-        or _KIND_FOR.get(name, data.kind) != data.kind
-        or (name in _ONLY_FOR_PAIRS and data.format not in ("pairs", "blast"))
-        or (name in _NOT_FOR_PAIRS and data.format == "pairs")
-        or (name == "mirror" and data.kind not in ("matrix", "distance"))
-    ]
-    for name in idle:
-        unused = f" has no effect: the file is read as {data.format}, of kind {data.kind!r}."
-        warn(Message(Argument(name), unused))
+    for name in given:
+        if not _is_used(name, data):
+            unused = f" has no effect: the file is read as {data.format}, of kind {data.kind!r}."
+            warn(Message(Argument(name), unused))
+
+
+def _is_used(option: str, data: Data) -> bool:
+    """A table can hold many things, and some of its options suit only one of them."""
+    if option not in (*_FOR_EVERY_FORMAT, *data._options):
+        return False
+    if option == "score_column":
+        return data.format in ("pairs", "blast")
+    if option in ROLE_OPTIONS:
+        return data.format != "pairs"
+    return data.kind in _KINDS_FOR.get(option, (data.kind,))

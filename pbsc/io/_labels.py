@@ -108,7 +108,8 @@ def _columns(grid: Grid, options: Options) -> Columns:
 
 def _from_columns(table: Columns, options: Options, role: _Role) -> Listing:
     group = None
-    if role is _LABELS and has_column(options.group_column, table.header, len(table.cells)):
+    width = len(table.cells) if len(table.cells) > 2 else 0  # else a number is meant for the data
+    if role is _LABELS and has_column(options.group_column, table.header, width):
         group = table.pick(options, "group_column", ())
     label = table.pick(options, role.option, role.names, group)
     name = table.pick(options, "id_column", ID + NAME, label, group)

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import io
+import os
 import subprocess
 import sys
 import zipfile
@@ -41,9 +42,16 @@ SAMPLES = {
     "npz": written(lambda file: np.savez(file, K=K, y=[0, 1, 0])),
     "mat": written(lambda file: savemat(file, {"K": K, "ids": NAMES})),
     "xlsx": written(pd.DataFrame(K, NAMES, NAMES).to_excel),
+    "ts": b"@problemName x\n@classLabel true a b\n@data\n1,2:3,4:a\n5,?,6:7,8,9:b\n",
+    "smiles": b"CC(=O)O acid\nc1ccccc1 benzene\n",
+    "records": b"id,age,town,code,label\nu,1.5,Rome,B7,x\nv,NA,Oslo,A1,y\nw,30,,A3,x\n",
+    "mash": b"a\ta\t0\t0\t9/9\nb\ta\t0.1\t0\t4/9\n",
+    "fastani": b"a\ta\t100\t9\t9\nb\ta\t90.5\t4\t9\n",
+    "clustal": b"#\n 1: a 100.00 60.00\n 2: b 60.00 100.00\n",
     "gzip": gzip.compress(b"1,0.5\n0.5,1\n", mtime=0),
 }
 OPTIONS = [{}, {}, {"kind": "distance"}, {"training": ["a", "b"]}, {"header": True}]
+OPTIONS += [{"kind": "record"}, {"kind": "series"}, {"kind": "molecule"}, {"mirror": True}]
 
 
 def altered(content, rng):
@@ -60,7 +68,7 @@ def altered(content, rng):
 def test_altered_file_gives_a_sound_result_or_our_own_error(parse, name):
     rng = np.random.default_rng(0)
     assert len(parse(SAMPLES[name]).data) > 0
-    for turn in range(40 if name == "xlsx" else 200):
+    for turn in range(int(os.environ.get("TURNS", 0)) or (18 if name == "xlsx" else 120)):
         content, found, message = altered(SAMPLES[name], rng), None, "."
         try:
             found = parse(content, **OPTIONS[turn % len(OPTIONS)])

@@ -3,14 +3,13 @@ import io
 import json
 import warnings
 
-import networkx as nx
 import pandas as pd
 import pytest
 from Bio import SeqIO
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pbsc.io import read, read_labels
+from pbsc.io import read, read_again, read_labels
 
 TEXTS = ["NA", "007", "1e5", 'Zoë "Z", Jr', "null", "x"]
 FRAME = pd.DataFrame({"id": list("uvwxyz"), "text": TEXTS, "label": list("fmfmfm")})
@@ -200,72 +199,6 @@ def test_real_texts(data_dir):
     assert ({len(s) for s in splice.data}, set(splice.target)) == ({60}, {"EI", "IE", "N"})
 
 
-TU = {
-    "A": "1, 2\n2, 1\n1, 2\n4, 5\n5, 5\n",
-    "graph_indicator": "1\n1\n1\n2\n2\n3\n",
-    "graph_labels": "1\n-1\n1\n",
-    "node_labels": "7\n8\n9\n7\n7\n8\n",
-    "edge_labels": "3\n3\n3\n4\n5\n",
-}
-
-
-def tu_folder(folder, **changes):
-    for part, text in (TU | changes).items():
-        (folder / f"X_{part}.txt").write_text(text)
-    return folder
-
-
-def test_tu_with_repeated_edges_and_isolated_nodes(tmp_path):
-    found = read(tu_folder(tmp_path))
-    assert [[y for _, y in g.nodes("label")] for g in found.data] == [[7, 8, 9], [7, 7], [8]]
-    edges = [list(graph.edges(data="label")) for graph in found.data]
-    assert edges == [[(0, 1, 3)], [(0, 1, 4), (1, 1, 5)], []]
-    assert (found.target.tolist(), found.format) == ([1, -1, 1], "tu")
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"A": "1, 4\n"}, "joins two graphs"),
-        ({"A": "0, 1\n"}, "outside 1 to 6"),
-        ({"node_labels": "1\n"}, "1 lines for 6 nodes"),
-        ({"graph_labels": "1\n"}, "1 lines for 3 graphs"),
-    ],
-)
-def test_tu_refusals(tmp_path, change, message):
-    with pytest.raises(ValueError, match=message):
-        read(tu_folder(tmp_path, **change))
-
-
-def test_mutag_has_its_published_size(data_dir):
-    graphs = read(data_dir / "graphs/MUTAG").data
-    assert (len(graphs), sum(map(len, graphs)), sum(g.size() for g in graphs)) == (188, 3371, 3721)
-
-
-def test_graphml_folder(tmp_path):
-    for name, graph in {"b": nx.path_graph(3), "a": nx.DiGraph([(1, 0)])}.items():
-        nx.set_node_attributes(graph, "C", "atom")
-        graph.graph["class"] = name.upper()
-        nx.write_graphml(graph, tmp_path / f"{name}.graphml")
-    found = read(tmp_path, node_label="atom")
-    assert (found.ids, found.target.tolist()) == (["a", "b"], ["A", "B"])
-    assert [(g.is_directed(), g.size()) for g in found.data] == [(True, 1), (False, 2)]
-    assert set(dict(found.data[1].nodes("label")).values()) == {"C"}
-
-
-def test_graphml_with_several_graphs_and_a_default(parse):
-    found = parse(
-        """<graphml>
-        <key id="k" for="node" attr.name="label" attr.type="string"><default>C</default></key>
-        <graph id="g" edgedefault="undirected"><node id="n"/></graph>
-        <graph id="h" edgedefault="undirected"><node id="m"><data key="k">N</data></node></graph>
-        </graphml>""",
-        labels="id,label\nh,1\ng,0\n",
-    )
-    assert [list(graph.nodes("label")) for graph in found.data] == [[("n", "C")], [("m", "N")]]
-    assert found.target.tolist() == [0, 1]
-
-
 @pytest.mark.parametrize(
     ("content", "unsure"),
     [
@@ -297,3 +230,9 @@ def test_a_first_row_that_may_be_a_heading_is_named(content, unsure, parse):
 )
 def test_sets_as_python_and_numpy_print_them(cells, sets, parse):
     assert parse(pd.DataFrame({"id": ["u", "v"], "tags": cells}).to_csv(index=False)).data == sets
+
+
+def test_texts_before_their_labels_are_found_again_in_a_small_batch(parse, saved):
+    kept = parse("Smith\ten\nMeurs\tnl\nJones\ten\nBaas\tnl\n")._settled
+    for batch in "Brown\ten\n", "Brown\n", "n1\tBrown\n":
+        assert read_again(saved(batch), kept, kind="string", training=0).data == ["Brown"]

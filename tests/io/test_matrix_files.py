@@ -1,5 +1,7 @@
 import gzip
 import io
+import warnings
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -12,7 +14,7 @@ from scipy import sparse
 from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
-from pbsc.io import read
+from pbsc.io import read, read_again
 
 K = np.array([[1, 0.5, -0.25], [0.75, 1, 0.125], [0.2, 0.1, 1]])
 S = np.array([[1, 0.5, 0.25], [0.5, 1, 0.1], [0.25, 0.1, 1]])
@@ -209,7 +211,8 @@ def test_every_format_gives_the_same_matrix(parse, values):
     for content in written(np.savetxt, values), written(np.save, np.asfortranarray(values)):
         check(parse(content), values, None)
     phylip = "4\n" + "\n".join(f"{name} {' '.join(map(str, row))}" for name, row in rows)
-    check(parse(phylip), values, ids, "distance")
+    with warnings.catch_warnings(action="ignore"):  # of its diagonal
+        check(parse(phylip, kind="distance"), values, ids, "distance")
     kernel = np.column_stack([np.arange(1, 5), values])
     libsvm = written(lambda file: dump_svmlight_file(kernel, [1, 0, 1, 0], file))
     check(parse(libsvm), values, ["1", "2", "3", "4"])
@@ -301,3 +304,69 @@ def test_libsvm_vectors(parse):
     for bad in "1 3:1 2:1", "1 1:1 2", "1 1:x 2:1", "1 1.5:1 2:1":
         with pytest.raises(ValueError, match="Line 3"):
             parse(f"1 1:1 2:1\n0 1:1 2:1\n{bad}\n")
+
+
+def test_libsvm_first_index_is_kept_from_the_fit(parse, saved):
+    X = np.array([[0.5, 1, 0], [0, 2, 3]])
+    found = parse(written(lambda file: dump_svmlight_file(X, [1, 0], file, query_id=[7, 7])))
+    check(found, X, None, "vector")
+    batch, needs = saved("0 1:2 2:3\n"), {"kind": "vector", "training": 3}
+    check(read_again(batch, found._settled, **needs), X[1:], None, "vector")
+    with pytest.warns(UserWarning, match="first_index=0"):
+        read(batch, **needs)
+    with pytest.raises(ValueError, match="fit again with first_index=0"):
+        read_again(saved("0 0:2 2:3\n"), {"first_index": 1}, **needs)
+    with pytest.warns(UserWarning, match="past the 3"):
+        check(parse("0 1:2 9:3\n", **needs), [[2, 0, 0]], None, "vector")
+
+
+def test_libsvm_with_several_labels_a_line(parse):
+    with pytest.raises(ValueError, match="Line 2 has several labels"):
+        parse("1 1:1 2:1\n1,2 1:1 2:3\n")
+
+
+def test_clustal_identity_matrix(parse):
+    content = (
+        "#\n#  Percent Identity  Matrix\n#\n\n     1: x  100.00  -nan\n     2: y  40.50 100.00\n"
+    )
+    check(parse(content), [[100, 0], [40.5, 100]], ["x", "y"])
+    check(parse(content, training=["x"]), [[40.5]], ["y"])
+    with pytest.raises(ValueError, match="Line 5"):
+        parse(content.rpartition("     2:")[0])
+
+
+def test_ids_in_the_last_column_without_a_heading(parse):
+    check(parse("a,é,c,\n1,0.5,-0.25,a\n0.75,1,0.125,é\n0.2,0.1,1,c\n"), K, IDS)
+
+
+def edited(content, *changes):
+    """Replace bytes in every part of a workbook."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            part = old.read(name).replace(b" />", b"/>").replace(b"<v></v>", b"<v/>")
+            for change in changes:
+                part = part.replace(*change)
+            new.writestr(name, part)
+    return file.getvalue()
+
+
+def test_formulas_count_only_once_computed(parse):
+    content = workbook([[1, 0.5], ["=B1/2", 1]])
+    for lacking in content, edited(content, (b"<v/>", b"<v>0</v>")):
+        with pytest.raises(ValueError, match="Cell A2 holds a formula that was never computed"):
+            parse(lacking)
+    check(parse(edited(content, (b"<v/>", b"<v>0.25</v>"))), [[1, 0.5], [0.25, 1]], None)
+
+
+def test_strict_open_xml(parse):
+    changes = [
+        (b"schemas.openxmlformats.org/%s/2006/" % part, b"purl.oclc.org/ooxml/%s/" % part)
+        for part in (b"spreadsheetml", b"officeDocument")
+    ]
+    check(parse(edited(workbook(K.tolist()), *changes)), K, None)
+
+
+def test_matlab_7_3_is_told_by_its_version_field(parse):
+    with pytest.raises(ValueError, match=r"version 7\.3"):
+        parse(b"MATLAB 7.0 MAT-file".ljust(124) + b"\0\2IM" + bytes(384) + b"\x89HDF")

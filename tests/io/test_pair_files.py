@@ -95,3 +95,34 @@ def test_long_table_of_distances_with_each_pair_once(parse):
     found = parse("Distance;Target;Query\n1,5;a;b\n2;a;c\n3;c;b\n")
     check(found, [[0, 1.5, 2], [1.5, 0, 3], [2, 3, 0]], ["a", "b", "c"])
     assert found.kind == "distance"
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("a a 1\na b 0.5\nb a 0.25\nb b 1\n", {}),
+        ("a,a,1,x\na,b,0.5,y\nb,a,0.25,y\nb,b,1,x\n", {}),
+        ("a a 9 1\na b 9 0.5\nb a 9 0.25\nb b 9 1\n", {"score_column": 4}),
+        ("u,v,n,sim\na,a,9,1\na,b,9,0.5\nb,a,9,0.25\nb,b,9,1\n", {}),
+        ("n,to,from,r\n9,a,a,1\n9,b,a,0.5\n9,a,b,0.25\n9,b,b,1\n", {"score_column": "r"}),
+    ],
+)
+def test_spaces_and_spare_columns(parse, content, options):
+    check(parse(content, **options), [[1, 0.5], [0.25, 1]], ["a", "b"])
+    if options:
+        with pytest.raises(ValueError, match=r"several columns of numbers.*score_column="):
+            parse(content)
+
+
+def test_e_values_are_not_silently_similarities(parse):
+    with pytest.warns(UserWarning, match="look like e-values"):
+        parse("a\ta\t1e-90\na\tb\t2e-30\nb\ta\t2e-30\nb\tb\t0.0\n")
+    with pytest.raises(ValueError, match="Column 3 looks like e-values"):
+        parse("qseqid,sseqid,bitscore\na,a,1e-90\na,b,2e-30\n")
+    coverage = "".join(hits(("a", "b", 98)).replace("2e-30", f"1e-{k}0") for k in (7, 8, 9))
+    with pytest.warns(UserWarning, match="too low for the e-values"):
+        parse(coverage)
+
+
+def test_a_slip_in_the_first_hit_does_not_make_it_a_title(parse):
+    check(parse(hits(*TRIPLES).replace("87.500", "n/a", 1)), EXPECTED, ["a", "b", "c"])

@@ -7,6 +7,7 @@ import numpy as np
 
 from pbsc._advice import Argument, Message, warn
 from pbsc._types import Floats, Indices
+from pbsc.io._columns import warn_if_misspelt
 from pbsc.io._data import Data
 from pbsc.io._kinds._sparse import Entries, absent_notes, named
 from pbsc.io._messages import UnreadableError, listed
@@ -36,6 +37,8 @@ class Pairs:
         else:
             self.rows = self.columns = sorted({*asked, *found, *labelled})
             self.square = True
+        if self.square and not labelled:  # labels would show a slip, as an item without one
+            warn_if_misspelt(self.rows, "IDs", "items")
         paired = found.union(queries)
         if absent := [name for name in self.rows if name not in paired]:
             warn(f"No hit or score for {listed(absent)}: kept, as similar to no other item.")

@@ -133,7 +133,7 @@ class Grid:
         one = self[row : row + 1]
         cell, place = one.column(column)[0], f"Line {self.line(row)}, column {column + 1}"
         ways: list[Way] = []
-        if row < 3 and 2 * np.isfinite(one.scan()[0]).sum() < self.width:
+        if self.line(row) == row + 1 <= 3 and not np.isfinite(one.scan()[0]).any():
             ways.append(("If the table starts below it", {"skip_rows": self.line(row)}))
         if not cell:
             cause = "is empty. Put a number there, or remove the line if it is a note"

@@ -189,7 +189,8 @@ def _headed(grid: Grid, of_numbers: bool) -> HeadedGrid:
         header = header[1:]
     header[0] = header[0].removeprefix("# ")
     if _lacks_corner(header, body, of_numbers):
-        header = ["", *header]
+        ids_are_last = of_numbers and {*header} == {*body.column(len(header))}
+        header = [*header, ""] if ids_are_last else ["", *header]
     _require_width(body, len(header))
     if len(header) > 1 and not of_numbers:
         for row in np.flatnonzero([cell == header[0] for cell in body.column(0)]).tolist():

@@ -1,10 +1,23 @@
 """Tables of numbers: matrices with or without IDs, triangles, and labelled vectors."""
 
+import dataclasses
+
 import numpy as np
 
 from pbsc._advice import Message, warn
 from pbsc._types import Floats
-from pbsc.io._columns import ID, LABEL, NAME, as_groups, as_target, chosen, find, key, repeats
+from pbsc.io._columns import (
+    ID,
+    LABEL,
+    NAME,
+    TOTAL,
+    as_groups,
+    as_target,
+    chosen,
+    find,
+    key,
+    repeats,
+)
 from pbsc.io._data import Data
 from pbsc.io._kinds import matrix_data
 from pbsc.io._messages import UnreadableError, listed, suggestion
@@ -33,12 +46,18 @@ def read(table: HeadedGrid, options: Options) -> Data:
             raise body.not_a_number(row, layout.numeric[position])
         values, rows, names = whole
     _refuse_totals(body, values)
+    if options.kind is None and "#query" in map(str.lower, layout.header) and _is_share(values):
+        options = dataclasses.replace(options, kind="distance")  # from `mash dist -t`
     labels = [] if layout.label is None else body.column(layout.label)
     data = matrix_data(values, rows, names, as_target(labels, ids, options.needs_labels), options)
     if layout.group is not None:
         data.groups = as_groups(body.column(layout.group), ids, not options.predicting)
     _point_to_other_kinds(data, table, layout.left_out, options)
     return data
+
+
+def _is_share(values: Floats) -> bool:
+    return bool(values.min() >= 0 and values.max() <= 1)
 
 
 def _point_to_other_kinds(
@@ -54,7 +73,7 @@ def _point_to_other_kinds(
                     advice if is_open else "",
                 )
             )
-    if is_open and is_in_ucr_layout(table):
+    if is_open and table.body.separator == "\t" and is_in_ucr_layout(table):
         data.notes.append(suggestion(("If each row is a time series", {"kind": "series"})))
 
 
@@ -143,7 +162,7 @@ class _Layout:
 
 
 def _refuse_totals(body: Grid, values: Floats) -> None:
-    if key(body.row(-1)[0]) in ("total", "totals", "sum", "grandtotal") and np.allclose(
+    if key(body.row(-1)[0]) in TOTAL and np.allclose(
         values[:-1].sum(axis=0), values[-1], rtol=1e-2
     ):
         raise ValueError(f"Line {body.line(-1)} holds totals, not an item. Remove it.")

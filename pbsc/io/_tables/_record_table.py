@@ -10,6 +10,7 @@ from pbsc.io._columns import (
     ID,
     LABEL,
     MISSING,
+    TOTAL,
     as_groups,
     as_one_line,
     as_target,
@@ -17,11 +18,13 @@ from pbsc.io._columns import (
     find,
     key,
     names_in,
+    repeats,
+    warn_if_misspelt,
 )
 from pbsc.io._data import Data
 from pbsc.io._messages import listed, refusal, shown
 from pbsc.io._options import Options, require_ids
-from pbsc.io._tables._grid import NUMBER
+from pbsc.io._tables._grid import NUMBER, Grid
 from pbsc.io._tables._headers import HeadedGrid
 from pbsc.io._tables._item_table import Columns, columns_of
 
@@ -71,6 +74,7 @@ def read(table: HeadedGrid, options: Options) -> Data:
         values |= dict(zip(numeric, filled.T.tolist(), strict=True))
     require_ids(names, "the columns")
     records = [dict(zip(names, row, strict=True)) for row in zip(*values.values(), strict=True)]
+    _check_rows(records, body)
 
     name, label, group = (None if j is None else columns.cells[j] for j in roles)
     data = Data(records, "record", name, label and as_target(label, name, options.needs_labels))
@@ -82,6 +86,17 @@ def read(table: HeadedGrid, options: Options) -> Data:
             Message("Each row is read as a record: ", Argument("columns", typed), ".")
         )
     return data
+
+
+def _check_rows(records: list[dict[str, Any]], body: Grid) -> None:
+    """Spreadsheets have rows of units and totals, which would pass for records."""
+    *others, last = body.column(0)
+    if key(last) in TOTAL and others and last not in others:
+        raise ValueError(f"Line {body.line(-1)} holds totals, not an item. Remove it.")
+    for row, record in enumerate(records):
+        if all(value is None or str(value).lower() in MISSING for value in record.values()):
+            warn(f"Line {body.line(row)} has no value in any field. If it is no item, remove it.")
+            return
 
 
 def _name(columns: Columns, column: int) -> str:
@@ -101,7 +116,8 @@ def _roles(columns: Columns, options: Options) -> tuple[int | None, int | None, 
     name = columns.pick(options, "id_column", ID, label, group, *asked)
     if name is None:
         for j, heading in enumerate(columns.header or ()):
-            named = _NAMES_AN_ID.fullmatch(heading) or (j, heading) == (0, "")
+            is_first = j == 0 and key(heading)[-2:] in ("", "id") and "." not in columns.cells[0][0]
+            named = is_first or _NAMES_AN_ID.fullmatch(heading)
             unique = len({*columns.cells[j]} - {""}) == len(columns.cells[j])
             if named and unique and j not in (label, group, *asked):
                 return j, label, group
@@ -142,4 +158,6 @@ def _type_of(cells: list[str], name: str) -> str:
                 " to end this warning.",
             )
         )
+    elif repeats(filled):
+        warn_if_misspelt(set(filled), "values", f"categories of {shown(name)}")
     return "text"

@@ -15,7 +15,7 @@ FEWEST_STEPS = 8  # of a table that may be taken for series without being asked
 
 def is_in_ucr_layout(table: HeadedGrid) -> bool:
     header, body, of_numbers = table
-    is_bare = of_numbers and header is None and body.separator == "\t"
+    is_bare = of_numbers and header is None
     return is_bare and body.widths.min() > FEWEST_STEPS and repeats(body.column(0))
 
 
@@ -33,7 +33,8 @@ def read(table: HeadedGrid, options: Options) -> Data:
     width = max(body.width, len(header or ()))
     name, label, group = (chosen(getattr(options, r), r, header, width) for r in ROLE_OPTIONS)
     if name is None:
-        name = find(header, (*ID, "", *NAME), (label, group))
+        unnamed = header is not None and header[0] == "" and 0 not in (label, group)
+        name = 0 if unnamed else find(header, ID + NAME, (label, group))
     if label is None:
         label = find(header, LABEL, (name, group))
     free = [j for j in range(width) if j not in (name, label, group)]

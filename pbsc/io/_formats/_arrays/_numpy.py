@@ -16,6 +16,10 @@ from pbsc.io._options import ROLE_OPTIONS, Options
 
 OPTIONS = ARRAY_OPTIONS
 
+# What scipy.sparse.save_npz writes. Any other array may hold IDs or labels.
+_SPARSE_PARTS = ("format", "shape", "data", "indices", "indptr", "row", "col", "coords",
+                 "offsets", "_is_array")  # fmt: skip
+
 
 def recognises(source: InputFile) -> bool:
     return source.head.startswith((npy.MAGIC_PREFIX, b"PK\x03\x04"))
@@ -82,7 +86,9 @@ def read_npz(source: InputFile) -> dict[str, Any]:
                     arrays[member.filename[:-4]] = read_array(stream, member.file_size)
     if not arrays:
         raise ValueError("It is a zip archive, but neither .npz nor .xlsx. Unpack it first.")
-    return {"matrix": _sparse(source)} if {"format", "shape", "data"} <= set(arrays) else arrays
+    if not {"format", "shape", "data"} <= set(arrays):
+        return arrays
+    return {"matrix": _sparse(source)} | {k: v for k, v in arrays.items() if k not in _SPARSE_PARTS}
 
 
 def _sparse(source: InputFile) -> Any:

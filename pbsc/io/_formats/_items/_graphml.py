@@ -1,5 +1,6 @@
 """GraphML: one file of graphs, or a folder with a file for each."""
 
+import unicodedata
 import warnings
 from pathlib import Path
 from typing import Any
@@ -96,6 +97,7 @@ def _spell_out(root: ElementTree.Element) -> None:
     """Write in what the specification leaves optional, and networkx needs or would skip."""
     own = root.tag.removesuffix("graphml")  # none, or that of an early version
     for element in root.iter():
+        element.text = element.text and unicodedata.normalize("NFC", element.text)
         if element.tag.rpartition("}")[0] == own[:-1]:
             element.tag = _NAMESPACE + element.tag.removeprefix(own)
     for key in root.findall(_NAMESPACE + "key"):

@@ -7,7 +7,7 @@ from pbsc.io._columns import SMILES, are_smiles, key, repeats
 from pbsc.io._data import Data
 from pbsc.io._input_file import InputFile
 from pbsc.io._options import ROLE_OPTIONS, TEXT_OPTIONS, Options
-from pbsc.io._tables import Grid, columns_of
+from pbsc.io._tables import NUMBER, Grid, columns_of
 
 OPTIONS = (*TEXT_OPTIONS, *ROLE_OPTIONS, "header")
 
@@ -48,10 +48,18 @@ def read(source: InputFile, options: Options) -> Data:
         text = "\n".join("\t".join(line.split(None, -1 if is_table else 1)) for line in lines)
     grid = Grid(text.encode(), "\t", quoting=False)
     header, body = (grid.row(0), grid[1:]) if headed else (None, grid)
-    if header is not None and len(header) != max(body.width, len(header)):
+    if header is not None and len(header) < body.width:
         raise ValueError(f"Its header has {len(header)} columns, and its lines have {body.width}.")
     if header is not None and "\t" not in source.text.decode() and len(rows[0]) > len(header):
         raise ValueError("Its lines differ in their number of columns. Put tabs between them.")
+    is_measured = all("." in cell and NUMBER.fullmatch(cell) for cell in body.column(1))
+    if (
+        header is None
+        and is_measured
+        and options.label_column is None
+        and options.id_column is None
+    ):
+        options = dataclasses.replace(options, label_column=2)
     kind = "string" if options.kind == "string" else "molecule"
     data = columns_of(header, body).items(dataclasses.replace(options, kind=kind, text_column=1))
     data._settled.pop("text_column", None)  # the format settles it

@@ -25,19 +25,21 @@ _TARGET = ("sseqid", "saccver", "sacc", "subjectaccver", "subjectid", "subjectac
 _BITS = ("bitscore", "bits")
 _STANDARD_WIDTH = 12
 _SAMPLE_ROWS = 10_000
-_UNALIGNED = re.compile(rb"\n([^\t\n]+)\t\*\t.*")  # DIAMOND's --unal 1
+_UNALIGNED = re.compile(rb'\n"?([^\s"]+?)"?([\t,;])"?\*"?\2.*')  # DIAMOND's --unal 1
 
 
 def recognises(source: InputFile) -> bool:
     if any(re.match(r"# (T?BLAST[NPX] |PSIBLAST |Fields: )", line) for line in source.sample):
         return True
-    for line in [line for line in source.sample if not line.startswith("#")][:3]:
-        cells = [
-            cell.strip(' "') for cell in line[:2000].split(_separator(line).strip(" ") or None)
-        ]
-        if len(cells) > 2:
-            return _is_header(cells) or _is_hit(cells) or cells[1:12] == ["*", *["-1"] * 10]
-    return False
+    lines = [line[:2000] for line in source.sample if not line.startswith("#")][:3]
+    rows = (
+        [c.strip(' "') for c in line.split(_separator(line).strip(" ") or None)] for line in lines
+    )
+    first, *others = [cells for cells in rows if len(cells) > 2] or [[]]
+    if _is_header(first) or _is_hit(first) or first[1:12] == ["*", *["-1"] * 10]:
+        return True
+    has_a_slip = sum(bool(NUMBER.fullmatch(cell)) for cell in first[2:12]) == 9
+    return has_a_slip and len(others) == 2 and all(map(_is_hit, others))
 
 
 def _separator(line: str) -> str:
@@ -79,8 +81,8 @@ def read(source: InputFile, options: Options) -> Data:
 def _without_hitless(text: bytes) -> tuple[bytes, list[str]]:
     """Return the text without the lines that report no hit, and the queries that had none."""
     found = re.findall(rb"# Query: *(\S+).*\n(?:# (?:Database|RID): .*\n)*# 0 hits found", text)
-    if b"\t*\t" in text:
-        found += _UNALIGNED.findall(b"\n" + text)
+    if b"*" in text:
+        found += [line[1] for line in _UNALIGNED.finditer(b"\n" + text)]
         text = _UNALIGNED.sub(b"\n", b"\n" + text)[1:]
     return text, [name.decode() for name in found]
 
@@ -108,7 +110,11 @@ def _bit_scores(header: list[str] | None, hits: Grid, options: Options) -> tuple
     column = chosen(options.score_column, "score_column", header, hits.width)
     if column is None:
         column = find(header, _BITS)
-    if column is None and header is None and _is_hit(hits.row(0)):
+    if (
+        column is None
+        and header is None
+        and any(_is_hit(hits.row(i)) for i in range(len(hits[:3])))
+    ):
         column = _by_values(hits[:_SAMPLE_ROWS].scan()[0])
     if column is None:
         raise refusal(
