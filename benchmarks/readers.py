@@ -1,66 +1,81 @@
-"""Time the readers: a CSV matrix against numpy.loadtxt, and BLAST hits as their number grows.
+"""The readers against numpy.loadtxt on a matrix, and against pandas on BLAST hits.
 
-python benchmarks/readers.py [--size 4000] [--hits 1000000]
+python benchmarks/performance.py readers
 """
 
-import argparse
 import tempfile
-import time
+import zlib
 from pathlib import Path
 
 import numpy as np
+from performance_parts.harness import figure, isolated, peak_bytes, table, timed
 
-from pbsc.io import read
+from pbsc.io import HALFWAY_BITS, read
 
-
-def timed(function, *arguments, **keywords):
-    """Return the least CPU time of two calls, and the result."""
-    seconds = []
-    for _ in range(2):
-        start = time.process_time()
-        result = function(*arguments, **keywords)
-        seconds.append(time.process_time() - start)
-    return min(seconds), result
+SIZE = 3000
+HITS = (60_000, 600_000)
 
 
-def compare_csv(path, size, style):
+def matrix_row(path, style, name):
     # Writing is slower than reading, so a block of random rows is repeated.
-    block = np.random.default_rng(0).uniform(-1, 1, (100, size)).tolist()
+    block = np.random.default_rng(0).uniform(-1, 1, (100, SIZE)).tolist()
     lines = [",".join(style % value for value in row) + "\n" for row in block]
     with path.open("w") as file:
-        file.writelines(lines[i % len(lines)] for i in range(size))
-    ours, found = timed(read, path)
-    theirs, expected = timed(np.loadtxt, path, delimiter=",")
+        file.writelines(lines[i % len(lines)] for i in range(SIZE))
+    ours, found = timed(lambda: read(path))
+    theirs, expected = timed(lambda: np.loadtxt(path, delimiter=","))
     if not np.array_equal(found.data, expected):
-        raise SystemExit("The two readers disagree.")
-    print(
-        f"{size} x {size} CSV, {style}, {path.stat().st_size / 1e6:.0f} MB: pbsc {ours:.2f} s, "
-        f"numpy.loadtxt {theirs:.2f} s, {theirs / ours:.1f} times as fast"
-    )
+        raise SystemExit("The two readers of the matrix disagree.")
+    title = f"{SIZE:,} x {SIZE:,}, {name} ({path.stat().st_size / 1e6:.0f} MB)"
+    return [title, figure(ours), figure(theirs), figure(ours / theirs)]
 
 
-def time_blast(path, n_hits, n_items=2000):
-    rng = np.random.default_rng(0)
-    pairs, bits = rng.integers(n_items, size=(n_hits, 2)), rng.uniform(20, 900, n_hits)
+def write_hits(path, n_hits):
+    rng, n_ids = np.random.default_rng(0), n_hits // 10
+    targets = rng.integers(n_ids, size=(n_ids, 10))
+    targets[:, 0] = np.arange(n_ids)  # each query finds itself
+    bits = rng.uniform(20, 900, n_hits).tolist()
     with path.open("w") as file:
-        for (query, target), score in zip(pairs.tolist(), bits.tolist(), strict=True):
-            file.write(f"P{query}\tP{target}\t61.2\t80\t31\t0\t1\t80\t3\t82\t2e-30\t{score:.1f}\n")
-    seconds, _ = timed(read, path)
-    print(f"{n_hits:,} BLAST lines: {seconds:.2f} s, {1e6 * seconds / n_hits:.2f} s a million")
+        for hit, (target, score) in enumerate(zip(targets.ravel().tolist(), bits, strict=True)):
+            middle = "61.2\t80\t31\t0\t1\t80\t3\t82\t2e-30"
+            file.write(f"P{hit // 10}\tP{target}\t{middle}\t{score:.1f}\n")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=4000)
-    parser.add_argument("--hits", type=int, default=1_000_000)
-    arguments = parser.parse_args()
+def with_pbsc(path):
+    return read(path).data.stored
+
+
+def with_pandas(path):
+    import pandas as pd
+    from scipy import sparse
+
+    hits = pd.read_csv(path, sep="\t", header=None, usecols=[0, 1, 11])
+    codes, ids = pd.factorize(pd.concat([hits[0], hits[1]]), sort=True)
+    best = hits[11].groupby(list(codes.reshape(2, -1))).max()
+    cells = [best.index.get_level_values(axis) for axis in (0, 1)]
+    return sparse.csr_array((best / (best + HALFWAY_BITS), cells), shape=(len(ids), len(ids)))
+
+
+def measured(reader, path):
+    seconds, matrix = timed(lambda: reader(path))
+    content = matrix.data.tobytes() + matrix.indices.astype(np.int64).tobytes()
+    return seconds, peak_bytes() / 2**20, zlib.crc32(content)
+
+
+def hits_row(path, n_hits):
+    write_hits(path, n_hits)
+    ours, theirs = (isolated(measured, reader, path) for reader in (with_pbsc, with_pandas))
+    if ours[2] != theirs[2]:
+        raise SystemExit("The two readers of the hits disagree.")
+    figures = ours[0], theirs[0], ours[0] / theirs[0], ours[1], theirs[1]
+    return [f"{n_hits:,} among {n_hits // 10:,} IDs", *map(figure, figures)]
+
+
+def section() -> str:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "data"
-        for style in "%.4f", "%.17g":
-            compare_csv(path, arguments.size, style)
-        for share in 4, 2, 1:
-            time_blast(path, arguments.hits // share)
-
-
-if __name__ == "__main__":
-    main()
+        matrices = [matrix_row(path, "%.4f", "4 decimals"), matrix_row(path, "%.17g", "17 digits")]
+        hits = [hits_row(path, n_hits) for n_hits in HITS]
+    first = table(["CSV matrix", "`pbsc.io.read`, s", "`numpy.loadtxt`, s", "Ratio"], matrices)
+    columns = ["Hits", "`pbsc.io.read`, s", "pandas, s", "Ratio", "`pbsc`, MiB", "pandas, MiB"]
+    return f"{first}\n\n{table(columns, hits)}"

@@ -62,6 +62,9 @@ class NamedMatrix:
     """
 
     ndim = 2
+    shape: tuple[int, int]
+    _sparse: Any
+    _dense: Any
 
     def __init__(
         self, values: Any, index: list[str] | None, columns: list[str] | None, absent: float = 0
@@ -88,9 +91,9 @@ class NamedMatrix:
 
     @values.setter
     def values(self, values: Any) -> None:
-        self._sparse: Any = values if is_sparse(values) else None
-        self._dense: Any = None if is_sparse(values) else values
-        self.shape: tuple[int, int] = values.shape
+        self._sparse = values if is_sparse(values) else None
+        self._dense = None if is_sparse(values) else values
+        self.shape = values.shape
 
     def take(self, rows: Any, columns: Any = None) -> "NamedMatrix":
         """Return the rows and columns at these positions, with their IDs, sparse if this is."""

@@ -125,16 +125,10 @@ def read_again(path: PathLike, carried: Mapping[str, Any], **given: Any) -> Data
     labels, groups = given.pop("labels", None), given.pop("groups", None)
     options = Options(**{**carried, **given}, carried=carried.keys() - given.keys())
     require_choice("format", options.format, [*FORMATS])
-    beside = Options(encoding=options.encoding, group_column=options.group_column, beside=True)
-    known = None
+    group_column = options.group_column
     if groups is not None:
         options.group_column = None
-    if labels is not None:
-        columns = {"label_column": options.label_column, "group_column": options.group_column}
-        known = _read_beside(labels, read_label_file, dataclasses.replace(beside, **columns))
-        options.has_labels, options.labelled_ids, options.label_column = True, known.ids, None
-        if known.groups is not None:
-            options.group_column = None
+    known = None if labels is None else _take_labels(labels, options)
     with naming_file(path):
         data = read_source(InputFile(Path(path), options), options)
         if known is not None:
@@ -143,17 +137,26 @@ def read_again(path: PathLike, carried: Mapping[str, Any], **given: Any) -> Data
                 data.groups = matched(known.groups, known.ids, data, "group")
         _require_groups(data, options)
     if groups is not None:
-        found = _read_beside(
-            groups, read_group_file, dataclasses.replace(beside, item_ids=data.ids)
-        )
+        asked = Options(group_column=group_column, item_ids=data.ids)
+        found = _read_beside(groups, read_group_file, asked, options.encoding)
         with naming_file(groups):
             data.groups = matched(found.labels, found.ids, data, "group")
-    shared = {"encoding"} if labels or groups else set()
-    in_force = (name for name in given if getattr(options, name) != getattr(Options, name))
-    warn_of_idle_options([name for name in in_force if name not in shared], data)
+    if labels or groups:
+        given.pop("encoding", None)  # it may be meant for those
+    warn_of_idle_options([n for n in given if getattr(options, n) != getattr(Options, n)], data)
     if isinstance(data.data, list) and data.ids is not None:
         data.data = NamedList(data.data, data.ids)
     return data
+
+
+def _take_labels(path: PathLike, options: Options) -> Listing:
+    """Read the file of labels, and leave in the options only what is meant for the data."""
+    asked = Options(label_column=options.label_column, group_column=options.group_column)
+    known = _read_beside(path, read_label_file, asked, options.encoding)
+    options.has_labels, options.labelled_ids, options.label_column = True, known.ids, None
+    if known.groups is not None:
+        options.group_column = None
+    return known
 
 
 def _require_groups(data: Data, options: Options) -> None:
@@ -195,14 +198,15 @@ def read_labels(
     return found.labels, found.ids
 
 
-def _read_beside(path: PathLike, reader: Any, options: Options) -> Listing:
+def _read_beside(path: PathLike, reader: Any, asked: Options, encoding: str | None) -> Listing:
     """The data's encoding applies to a file beside it only where that cannot be read without."""
-    plain = dataclasses.replace(options, encoding=None)
+    options = dataclasses.replace(asked, beside=True)
     with naming_file(path):
-        source = InputFile(Path(path), plain)
+        source = InputFile(Path(path), options)
         try:
-            return reader(source, plain)
+            return reader(source, options)
         except ValueError:
-            if options.encoding is None:
+            if encoding is None:
                 raise
+        options = dataclasses.replace(options, encoding=encoding)
         return reader(source.under(options), options)

@@ -68,7 +68,8 @@ def test_every_value_that_a_refusal_suggests_works(parse, content):
 
 
 def test_advice_that_would_not_help_is_left_out(parse):
-    for content in MATRIX.replace("0.5", "n/a"), "id,text\n", "id,a,b\na,1,0.5\nb,1,1,1,1\n":
+    matrix = "id,a,b,c\na,1,n/a,0\nb,0,1,0\nc,0,0,1\n"
+    for content in matrix, matrix.replace("n/a", ""), "id,text\n":
         with pytest.raises(ValueError, match=r"Line|header") as refusal:
             parse(content)
         assert suggested(refusal.value) == []

@@ -3,7 +3,6 @@
 import contextlib
 import gzip
 import io
-import os
 import subprocess
 import sys
 import zipfile
@@ -68,7 +67,7 @@ def altered(content, rng):
 def test_altered_file_gives_a_sound_result_or_our_own_error(parse, name):
     rng = np.random.default_rng(0)
     assert len(parse(SAMPLES[name]).data) > 0
-    for turn in range(int(os.environ.get("TURNS", 0)) or (18 if name == "xlsx" else 120)):
+    for turn in range(18 if name == "xlsx" else 120):
         content, found, message = altered(SAMPLES[name], rng), None, "."
         try:
             found = parse(content, **OPTIONS[turn % len(OPTIONS)])

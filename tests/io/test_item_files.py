@@ -234,5 +234,7 @@ def test_sets_as_python_and_numpy_print_them(cells, sets, parse):
 
 def test_texts_before_their_labels_are_found_again_in_a_small_batch(parse, saved):
     kept = parse("Smith\ten\nMeurs\tnl\nJones\ten\nBaas\tnl\n")._settled
-    for batch in "Brown\ten\n", "Brown\n", "n1\tBrown\n":
+    for batch in "Brown\ten\n", "Brown\n", "n1\tBrown\n", "id,text\nn,Brown\n":
         assert read_again(saved(batch), kept, kind="string", training=0).data == ["Brown"]
+    with pytest.raises(ValueError, match="lines"):
+        read_again(saved("King, Ada\nRoss, Bob\n"), kept, kind="string", training=0)

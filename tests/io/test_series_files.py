@@ -87,6 +87,10 @@ def test_first_column_of_a_table_to_predict(parse):
     assert lists(parse("4,1,2\n", **options)) == lists(parse("7,4,1,2\n", **options)) == [[4, 1, 2]]
 
 
+def test_series_that_start_at_0_keep_it(parse):
+    assert lists(parse("0,0.5\n0,1.5\n", labels="x\ny\n", kind="series")) == [[0, 0.5], [0, 1.5]]
+
+
 def test_series_with_ids_in_tables_json_and_arrays(parse):
     rows = [{"id": "u", "values": [1, 2.5], "label": "x"}, {"id": "v", "values": [3], "label": "y"}]
     arrays = io.BytesIO()

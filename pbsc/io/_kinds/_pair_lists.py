@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -129,4 +130,4 @@ def _warn_of_one_direction() -> None:
 
 def _positions(names: list[str], among: list[str]) -> Indices:
     position = {name: i for i, name in enumerate(among)}
-    return np.fromiter((position.get(name, -1) for name in names), np.intp, len(names))
+    return np.fromiter(map(position.get, names, repeat(-1)), np.intp, len(names))

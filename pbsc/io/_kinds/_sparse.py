@@ -36,7 +36,8 @@ class Entries(NamedTuple):
 
     def completed(self, others: "Entries") -> "Entries":
         """Add those of the others whose cells are not listed yet."""
-        return Entries(*map(np.concatenate, zip(self, others, strict=True))).distinct()
+        joined: list[Any] = [np.concatenate(both) for both in zip(self, others, strict=True)]
+        return Entries(*joined).distinct()
 
     def with_diagonal(self, size: int, value: float) -> "Entries":
         return self.completed(Entries(np.arange(size), np.arange(size), np.full(size, value)))

@@ -83,8 +83,9 @@ class Columns:
         data._settled |= self._unknown_headings(
             {role: item, "label_column": label, "id_column": name}
         )
-        if self.header is None and item == 0 and label is not None:
-            data._settled[role] = "1"  # in a small batch, the labels would pass for the items
+        is_guess = getattr(options, role) is None and self.header is None
+        if is_guess and self.tabbed and item == 0 and label is not None:
+            data._settled[role] = 1  # in a small batch, the labels would pass for the items
         unused = self.free(item, name, label, group)
         if self.header and unused and options.kind is None and getattr(options, role) is None:
             names = listed([self.header[j] for j in unused])
@@ -97,7 +98,12 @@ class Columns:
     ) -> tuple[int, int | None, int | None, int | None, str]:
         """Return the columns of the items, IDs, labels and groups, and the items' kind."""
         item = self.pick(options, role, ())
-        if role in options.carried and self.header is None and self._starts_with_ids():
+        # A user's choice is kept as text. This guess holds only for a file that is laid out alike.
+        if (
+            role in options.carried
+            and getattr(options, role) == 1
+            and not self._may_start_with_items()
+        ):
             item = None
         group = self.pick(options, "group_column", ())
         label = self.pick(options, "label_column", LABEL, item, group)
@@ -122,11 +128,12 @@ class Columns:
             name = self._evident_id(options, item, label, group)
         return item, name, label, group, kind
 
-    def _starts_with_ids(self) -> bool:
-        """Whether the first of several columns is of short numbered names, and the next is not."""
+    def _may_start_with_items(self) -> bool:
+        """Whether it is tabbed and bare, and does not start with short numbered names."""
         numbered = [all(map(_NUMBERED.fullmatch, column)) for column in self.cells[:2]]
         sizes = [sum(map(len, column)) for column in self.cells[:2]]
-        return numbered == [True, False] and sizes[0] < sizes[1]
+        has_ids = numbered == [True, False] and sizes[0] < sizes[1]
+        return self.tabbed and self.header is None and not has_ids
 
     def _smiles_column(self, *taken: int | None) -> int | None:
         named = find(self.header, ("smiles", "canonicalsmiles", "isomericsmiles"), taken)

@@ -76,9 +76,9 @@ def read(table: HeadedGrid, options: Options) -> Data:
     records = [dict(zip(names, row, strict=True)) for row in zip(*values.values(), strict=True)]
     _check_rows(records, body)
 
-    name, label, group = (None if j is None else columns.cells[j] for j in roles)
-    data = Data(records, "record", name, label and as_target(label, name, options.needs_labels))
-    data.groups = group and as_groups(group, name, not options.predicting)
+    ids, labels, groups = ([] if j is None else columns.cells[j] for j in roles)
+    data = Data(records, "record", ids or None, as_target(labels, ids, options.needs_labels))
+    data.groups = as_groups(groups, ids, not options.predicting)
     typed = as_one_line([f"{_name(columns, j)}:{type}" for j, type in fields.items()])
     data._settled["columns"] = typed
     if options.columns is None:
@@ -137,7 +137,7 @@ def _fields(columns: Columns, roles: tuple[int | None, ...], options: Options) -
     fields = _asked(columns, options) or dict.fromkeys(columns.free(*roles))
     if not fields:
         raise ValueError("It has no column besides its IDs and labels.")
-    if roles[1] in fields:
+    if roles[1] is not None and roles[1] in fields:
         name = shown(_name(columns, roles[1]))
         raise refusal(f"Column {name} holds the labels. Leave it out of ", Argument("columns"), ".")
     return {j: type or _type_of(columns.cells[j], _name(columns, j)) for j, type in fields.items()}

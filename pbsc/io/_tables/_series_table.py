@@ -62,6 +62,8 @@ def _starts_with_labels(body: Grid, options: Options) -> bool:
     whole = (values == values.round()) | np.isnan(values)
     if not whole[:, 0].all() or body.width == options.n_training:
         return False
+    if options.has_labels and len(set(values[:, 0])) == 1:
+        return False  # such as series that all start at 0
     if not whole.all() or body.width - 1 == options.n_training:
         return True
     if options.has_labels:

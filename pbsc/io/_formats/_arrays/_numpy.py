@@ -12,7 +12,7 @@ from pbsc.io._data import Data
 from pbsc.io._formats._arrays._named import ARRAY_OPTIONS, as_matrix, as_names, from_arrays
 from pbsc.io._input_file import InputFile
 from pbsc.io._limits import damaged, open_zip
-from pbsc.io._options import ROLE_OPTIONS, Options
+from pbsc.io._options import Options
 
 OPTIONS = ARRAY_OPTIONS
 
@@ -42,7 +42,9 @@ def read(source: InputFile, options: Options) -> Data:
 
 def _for_one(options: Options) -> Options:
     """A .npy file has no names to choose among."""
-    return dataclasses.replace(options, variable="matrix", **dict.fromkeys(ROLE_OPTIONS))
+    return dataclasses.replace(
+        options, variable="matrix", id_column=None, label_column=None, group_column=None
+    )
 
 
 def read_npy(source: InputFile) -> Any:

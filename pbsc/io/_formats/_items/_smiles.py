@@ -18,7 +18,8 @@ _EXTENSION = re.compile(r"[ \t]\|[^|\n]*\|(?=\s|$)")  # ChemAxon's, between mole
 def recognises(source: InputFile) -> bool:
     """A single column, or a table that has its header or labels, is the table reader's."""
     options = source.options
-    if options.kind not in (None, "molecule", "string") or options.text_column is not None:
+    names_a_column = options.text_column is not None and "text_column" not in options.carried
+    if options.kind not in (None, "molecule", "string") or names_a_column:
         return False
     lines = [line for line in source.sample if not line.startswith("#")]
     rows = [line.split(None, 1) for line in lines]
@@ -61,6 +62,7 @@ def read(source: InputFile, options: Options) -> Data:
     ):
         options = dataclasses.replace(options, label_column=2)
     kind = "string" if options.kind == "string" else "molecule"
-    data = columns_of(header, body).items(dataclasses.replace(options, kind=kind, text_column=1))
+    options = dataclasses.replace(options, kind=kind, text_column=1, carried=())
+    data = columns_of(header, body).items(options)
     data._settled.pop("text_column", None)  # the format settles it
     return data
