@@ -52,17 +52,33 @@ cdef inline void divide_vector(char* transposed, int n, floating* L, floating* b
         dtrsv("L", transposed, "N", &n, L, &n, b, &step)
 
 
-def add_gram(floating[::1, :] M, const floating[:, ::1] rows, int start=0, size=None):
-    """Add rows^T rows to the upper triangle: all of it, or `size` columns from `start`."""
+def add_gram(floating[::1, :] M, const floating[:, ::1] rows, int start=0, size=None, int sign=1):
+    """Add sign * rows^T rows to the upper triangle: all of it, or `size` columns from `start`."""
     cdef int n = M.shape[0], k = rows.shape[0]
     cdef int width = n - start if size is None else min(size, n - start)
-    cdef floating one = 1
+    cdef floating scale = sign
     assert rows.shape[1] == n
     if k and width:
         with nogil:
-            add_square("U", width, k, one, &rows[0, start], n, &M[start, start], n)
+            add_square("U", width, k, scale, &rows[0, start], n, &M[start, start], n)
             if start:
-                add_product(start, width, k, one, &rows[0, 0], &rows[0, start], n, &M[0, start], n)
+                add_product(start, width, k, scale, &rows[0, 0], &rows[0, start], n, &M[0, start], n)
+
+
+def copy_upper(
+    const floating[::1, :] M, const double[::1] diagonal, const Py_ssize_t[::1] kept,
+    floating[::1, :] out,
+):
+    """Copy the kept rows and columns of the upper triangle, whose diagonal is given apart."""
+    cdef Py_ssize_t i, j
+    cdef const floating* column
+    assert out.shape[0] == out.shape[1] == kept.shape[0]
+    with nogil:
+        for j in range(kept.shape[0]):
+            column = &M[0, kept[j]]
+            for i in range(j):
+                out[i, j] = column[kept[i]]
+            out[j, j] = <floating> diagonal[kept[j]]
 
 
 def restore_lower(floating[::1, :] M, const double[::1] diagonal):

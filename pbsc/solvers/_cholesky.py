@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pbsc._kernels.cholesky import (
     add_gram,
+    copy_upper,
     factor_below,
     factor_corner,
     restore_lower,
@@ -16,7 +17,7 @@ from pbsc._kernels.cholesky import (
 )
 from pbsc._parallel import checkpoint, thread_map
 from pbsc._progress import stage
-from pbsc._types import Floats
+from pbsc._types import Floats, Indices
 
 Reals = NDArray[np.floating[Any]]
 
@@ -42,14 +43,15 @@ class ShiftedGram:
         cls, row_blocks: Iterable[Reals], n: int, dtype: Any = np.float64, n_jobs: int | None = None
     ) -> Self:
         upper = np.zeros((n, n), dtype, order="F")
-
-        def add_strip(block: Reals, start: int) -> None:
-            checkpoint()
-            add_gram(upper, block, start, _STRIP)
-
-        for block in row_blocks:  # the tallest strips go first, so that threads end together
-            thread_map(functools.partial(add_strip, block), range(0, n, _STRIP)[::-1], n_jobs)
+        _add_rows(upper, row_blocks, 1, n_jobs)
         return cls(upper)
+
+    def without(self, row_blocks: Iterable[Reals], kept: Indices, n_jobs: int | None) -> Self:
+        """Return the system of X's kept columns, which must rise, less these rows of them."""
+        upper = np.empty((len(kept), len(kept)), self._array.dtype, order="F")
+        copy_upper(self._array, self.diagonal, kept, upper)
+        _add_rows(upper, row_blocks, -1, n_jobs)
+        return type(self)(upper)
 
     @property
     def lower_factor(self) -> Reals:
@@ -86,3 +88,13 @@ class ShiftedGram:
         x = np.array(b, self._array.dtype, order="C", ndmin=2)
         solve_rows(self._array, x)
         return x.reshape(b.shape).astype(np.float64, copy=False)
+
+
+def _add_rows(upper: Reals, row_blocks: Iterable[Reals], sign: int, n_jobs: int | None) -> None:
+    def add_strip(block: Reals, start: int) -> None:
+        checkpoint()
+        add_gram(upper, block, start, _STRIP, sign)
+
+    starts = range(0, len(upper), _STRIP)[::-1]  # the tallest first, so that threads end together
+    for block in row_blocks:
+        thread_map(functools.partial(add_strip, block), starts, n_jobs)

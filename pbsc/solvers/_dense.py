@@ -3,7 +3,7 @@
 import copy
 import threading
 from collections.abc import Iterator
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,25 +16,35 @@ from pbsc.solvers._design import Design
 
 Singles = NDArray[np.float32]
 
+_LEAST_FOLD = 0.6  # of the whole, for deriving its Gram matrix to be cheaper than making it
 _FEW_PROBLEMS = 3  # up to here, a pass over the matrix for each beats one matrix product
 
 
 class Matrix:
-    """[lead, K] and its float32 copy, shared by all folds and classes. `lead` defaults to ones."""
+    """[lead, K], and what all its folds and classes share.
 
-    def __init__(self, K: Floats, lead: Floats | None = None) -> None:
+    `lead` defaults to ones, and so do `weights`: those of the fit on all rows, of which folds keep
+    some and drop the others.
+    """
+
+    def __init__(
+        self, K: Floats, lead: Floats | None = None, weights: Floats | None = None
+    ) -> None:
         self.K = np.ascontiguousarray(K, dtype=np.float64)
         self.lead = np.ones(len(K)) if lead is None else np.ascontiguousarray(lead, np.float64)
-        self._narrow: Singles | None = None
-        self._copying = threading.Lock()
+        self.weights = np.ones(len(K)) if weights is None else np.asarray(weights, np.float64)
+        self.n_folds = 0  # designs made so far that can derive their Gram matrix from the whole's
+        self.cache: dict[str, Any] = {}
+        self.lock = threading.RLock()  # for the cache
 
     @property
     def narrow(self) -> Singles:
         """Made on first use, since problems that share a factorisation never need it."""
-        with self._copying:
-            if self._narrow is None:
-                self._narrow = narrow_copy(self.lead, self.K)
-            return self._narrow
+        with self.lock:
+            if "narrow" not in self.cache:
+                self.cache["narrow"] = narrow_copy(self.lead, self.K)
+            narrow: Singles = self.cache["narrow"]
+        return narrow
 
 
 class DenseDesign(Design):
@@ -46,6 +56,16 @@ class DenseDesign(Design):
         self.matrix = matrix if isinstance(matrix, Matrix) else Matrix(matrix)
         super().__init__(self.matrix.K.shape, weights, voters)
         self._products: Products | None = None
+        own, whole = np.ones(self.m) if weights is None else weights[self.rows], self.matrix.weights
+        kept = self.m / max(np.count_nonzero(whole), 1), self.p / (1 + self.matrix.K.shape[1])
+        # Whether it is the fit on all rows or a large fold of it, with its columns in order.
+        self.follows_whole = bool(
+            np.array_equal(own, whole[self.rows])
+            and min(*kept, own.sum() / whole.sum()) > _LEAST_FOLD
+            and (np.diff(self.columns) > 0).all()
+        )
+        self.is_whole = self.follows_whole and min(kept) == 1
+        self.matrix.n_folds += self.follows_whole and not self.is_whole
 
     @property
     def products(self) -> Products:

@@ -18,3 +18,4 @@ class Solution:
     C: float = 1.0
     posterior: Floats | None = None  # PBSC-N's v: the voters, then their opposites
     dual: Floats | None = None  # PBSC-N's dual point times 2 C / q
+    pull: Floats | None = None  # A^T times PBSC-A's dual point: what holds a weight at its bound

@@ -49,7 +49,7 @@ def solve_pbsc_a_many(
 
             return solve_sparse_pbsc_a(design, Y, q, tol, max_iter, starts, n_jobs)
         problems = Problems(design, Y, max_iter or _MOST_ITERATIONS_A[solver], starts, n_jobs)
-        return problems.solve(solve_one, Box(design.p, q) if solver == "auto" else None, tol)
+        return problems.solve(solve_one, Box(design.p, q, tol) if solver == "auto" else None, tol)
 
 
 def solve_pbsc_n_many(
@@ -80,7 +80,9 @@ def solve_pbsc_n_many(
 
             return solve_sparse_pbsc_n(design, Y, q, C, tol, max_iter, starts, n_jobs)
         problems = Problems(design, Y, max_iter or _MOST_ITERATIONS_N[solver], starts, n_jobs)
-        return problems.solve(solve_one, Entropy(design.p, q, C) if solver == "auto" else None, tol)
+        return problems.solve(
+            solve_one, Entropy(design.p, q, C, tol) if solver == "auto" else None, tol
+        )
 
 
 def solve_pbsc_a(

@@ -15,13 +15,13 @@ from naive.problems import (
 )
 
 from pbsc._kernels.entropy_prox import nearest_weights
-from pbsc.solvers import DenseDesign, design_from_sums, solve_pbsc_a_many, solve_pbsc_n_many
+from pbsc.solvers import DenseDesign, Matrix, design_from_sums, solve_pbsc_a_many, solve_pbsc_n_many
 from pbsc.solvers._shared import Box, Entropy, _lockstep, solve_by_splitting
 from pbsc.solvers._shared._inverse import RidgeInverse
 
 
 def split(design, Y, q, C=None, tol=1e-8, max_iter=3000, starts=None):
-    penalty = Box(design.p, q) if C is None else Entropy(design.p, q, C)
+    penalty = Box(design.p, q, tol) if C is None else Entropy(design.p, q, C, tol)
     most, starts = np.full(len(Y), max_iter), starts or [None] * len(Y)
     return solve_by_splitting(design, Y, penalty, tol, most, starts, None)
 
@@ -118,6 +118,26 @@ def test_the_inverse_is_right_across_tiles_and_takes_float64_when_it_must(shift,
     expected = np.linalg.solve(A.T @ A + shift * np.eye(design.p), V.T).T
     assert (inverse.dtype, inverse.shift) == (dtype, shift)
     assert np.linalg.norm(inverse.solve(V) - expected) < 1e-3 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("kind", ["smooth", "tall", "duplicates"])
+def test_folds_derive_their_inverse_from_the_whole_and_leave_it_unchanged(kind):
+    K, Y, weights = problems(kind, 0, m=200, n=5)
+    matrix, inverses = Matrix(K, weights=weights), []
+    for held in np.arange(200) % 5 == 0, np.arange(200) < 30, np.zeros(200, bool):
+        voters = np.flatnonzero(~held[: K.shape[1]]) if kind != "tall" else None
+        design = DenseDesign(matrix, weights * ~held, voters)
+        assert (design.follows_whole, design.is_whole) == (True, not held.any())
+        inverses.append(inverse := RidgeInverse(design))
+        inverse.factor(design, 1e-4, None)
+        A = design.block(slice(None))
+        V = design.target(Y) @ A
+        expected = np.linalg.solve(A.T @ A + 1e-4 * np.eye(design.p), V.T).T
+        assert np.linalg.norm(inverse.solve(V) - expected) < 1e-3 * np.linalg.norm(expected)
+    fresh = RidgeInverse(design := DenseDesign(Matrix(K, weights=weights), weights))
+    fresh.factor(design, 1e-4, None)
+    np.testing.assert_array_equal(fresh.solve(V), inverses[-1].solve(V))
+    assert not DenseDesign(matrix, weights**2).follows_whole
 
 
 @pytest.mark.parametrize(("q", "C"), [(1e-3, None), (1e-3, 0.01)])

@@ -18,6 +18,7 @@ class BoxProblem:
         self.design, self.target, self.q, self.tol = design, design.target(y), q, tol
         self.bound = 1 / (design.p * q)
         self.lower_bound = 0.0
+        self._best_pull: Floats | None = None  # of the dual point that gave that bound
         self.n_iter = 0
         # Keeping u, not w, across values of q keeps the fitted scores.
         self.move_to(np.zeros(design.p) if start is None else start.weights / start.q)
@@ -32,8 +33,8 @@ class BoxProblem:
     def offer_dual(self, dual: Floats, pull: Floats) -> None:
         """Raise the lower bound with the best multiple of a dual point, given pull = A^T dual."""
         linear = dual @ self.target - self.bound * np.abs(pull).sum()
-        if linear > 0:
-            self.lower_bound = max(self.lower_bound, float(linear**2 / (dual @ dual)))
+        if linear > 0 and (bound := float(linear**2 / (dual @ dual))) > self.lower_bound:
+            self.lower_bound, self._best_pull = bound, pull
 
     @property
     def gap(self) -> float:
@@ -46,4 +47,12 @@ class BoxProblem:
     def solution(self) -> Solution:
         # Dividing by the bound first puts a weight on the box's face at exactly 1 / p.
         weights = self.u / self.bound / self.design.p
-        return Solution(weights, self.objective, self.gap, self.n_iter, self.solved, self.q)
+        return Solution(
+            weights,
+            self.objective,
+            self.gap,
+            self.n_iter,
+            self.solved,
+            self.q,
+            pull=self._best_pull,
+        )

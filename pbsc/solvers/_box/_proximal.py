@@ -8,6 +8,7 @@ repeat exactly.
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -43,7 +44,11 @@ def solve_by_proximal_steps(
     problem = BoxProblem(design, y, q, tol, start)
     if problem.solved:
         return problem.solution()
+    last_q, last_flops = design.cache.get("last solve", (0.0, 0.0))
+    if q < last_q and last_flops * min(last_q / q, 10) ** 0.6 > budget:  # a smaller q costs more
+        return replace(start or problem.solution(), n_iter=0, converged=False)
     doubtful, spent = _take_steps(problem, max_iter, budget)
+    design.cache["last solve"] = q, spent
     stepped = problem.solution()
     if problem.solved or spent + interior_point_flops(design, len(doubtful)) > budget:
         return stepped
@@ -57,36 +62,24 @@ def solve_by_proximal_steps(
 def _take_steps(problem: BoxProblem, max_iter: int, budget: float) -> tuple[Indices, float]:
     """Step until solved, or another way looks cheaper. Return the doubtful weights, and flops."""
     design = problem.design
-    if "sketch" not in design.cache:
-        design.cache["sketch"] = Sketch(design)
-    sketch = design.cache["sketch"]
-    if "model" not in design.cache:
-        design.cache["model"] = ModelSolver(sketch.Bt)
-    steps = BoxSteps(
-        design.products,
-        design.cache["model"],
-        problem.u,
-        problem.pull,
-        problem.bound,
-        sigma=np.abs(problem.pull).mean() / problem.bound,
-        least_sigma=_LEAST_SIGMA * float(np.square(sketch.Bt[:, :32], dtype=np.float64).sum()),
-    )
-    n_steps, flops_at_growth = 8, 0.0
+    sketch, steps = _begin(problem)
+    n_steps, flops_at_growth, spent = 8, 0.0, 0.0
     doubtful = np.arange(design.p)
     while problem.n_iter < max_iter and not steps.stuck:
         checkpoint()
         n_steps = min(n_steps, max_iter - problem.n_iter)
         problem.n_iter += steps.run(0.9 * problem.tol, n_steps, _FLOPS_BETWEEN_CHECKS)
         _verify(problem, steps, sketch)
+        spent = steps.flops + 3.5 * sketch.rank * design.m * design.p
         if problem.solved:
             break
         # The gap tends to fall as the fourth power of the work done.
         to_go = steps.flops * ((steps.gap_estimate / problem.tol) ** 0.25 - 1)
         doubtful = doubtful_weights(problem, steps.dual_pull)
-        finish = min(interior_point_flops(design, len(doubtful)), budget)
-        if steps.flops > finish or (to_go > finish and steps.flops > 0.5 * finish):
+        finish = interior_point_flops(design, len(doubtful))
+        if _is_dearer(steps.flops, to_go, finish) or _is_dearer(spent, to_go, budget):
             break
-        if _is_hopeless(problem, steps, sketch, budget):
+        if _is_hopeless(problem, steps.gap_estimate, spent, budget):
             break
         n_more = min(sketch.rank, _useful_rank(design) - sketch.rank)
         growth = n_more * design.m * (3 * design.p + 16 * sketch.rank)
@@ -97,16 +90,38 @@ def _take_steps(problem: BoxProblem, max_iter: int, budget: float) -> tuple[Indi
             flops_at_growth = steps.flops
         else:
             n_steps = min(n_steps + n_steps // 2, 40)
-    return doubtful, steps.flops
+    return doubtful, spent
 
 
-def _is_hopeless(problem: BoxProblem, steps: BoxSteps, sketch: Sketch, budget: float) -> bool:
+def _begin(problem: BoxProblem) -> tuple[Sketch, BoxSteps]:
+    cache = problem.design.cache
+    if "sketch" not in cache:
+        cache["sketch"] = Sketch(problem.design)
+    sketch = cache["sketch"]
+    if "model" not in cache:
+        cache["model"] = ModelSolver(sketch.Bt)
+    return sketch, BoxSteps(
+        problem.design.products,
+        cache["model"],
+        problem.u,
+        problem.pull,
+        problem.bound,
+        sigma=np.abs(problem.pull).mean() / problem.bound,
+        least_sigma=_LEAST_SIGMA * float(np.square(sketch.Bt[:, :32], dtype=np.float64).sum()),
+    )
+
+
+def _is_dearer(spent: float, to_go: float, other_way: float) -> bool:
+    """`to_go` is a rough guess, so it only counts once half of the other way has been spent."""
+    return spent > other_way or (to_go > other_way and spent > 0.5 * other_way)
+
+
+def _is_hopeless(problem: BoxProblem, gap: float, spent: float, budget: float) -> bool:
     """While hardly a weight has reached its bound, the gap foretells the work still to do."""
     if np.mean(np.abs(problem.u) < problem.bound) < _NEARLY_ALL:
         return False
-    spent = steps.flops + 3.5 * sketch.rank * problem.design.m * problem.design.p
     # Most of it goes on reaching the bounds, so a looser `tol` saves little.
-    return spent * ((steps.gap_estimate / math.sqrt(1e-6 * problem.tol)) ** 0.17 - 1) > budget
+    return spent * ((gap / math.sqrt(1e-6 * problem.tol)) ** 0.17 - 1) > budget
 
 
 def _verify(problem: BoxProblem, steps: BoxSteps, sketch: Sketch) -> None:

@@ -10,6 +10,7 @@ products in float64, which prove the gap and remove the error.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,12 +49,11 @@ class Lockstep:
         self._shift, self._mixer = 0.0, Mixer(n, design.p, _RELAXATION)
         self._S, self._Z, self._G, self._X, self._pulls = np.zeros((5, n, design.p))
         self._losses = np.zeros(n)  # at X
-        given = [(k, start) for k, start in enumerate(starts) if start is not None]
-        for k, start in given:
-            self._Z[k] = self._X[k] = start.weights / start.q
+        for k, start in enumerate(starts):
+            if start is not None:
+                self._Z[k] = self._X[k] = start.weights / start.q
+                self._G[k] = penalty.gradient_near(start)
         self._refresh()
-        for k, start in given:
-            self._G[k] = penalty.gradient_near(start, self._pulls[k])
 
     def run(self, inverse: RidgeInverse, n_steps: int) -> None:
         """Do one round of at most this many steps."""
@@ -143,10 +143,11 @@ class Lockstep:
         gaps = np.fmin(gaps, objectives) + _ROUNDING * (1 + 1 / C)
         for row, (k, (w, posterior, _)) in enumerate(zip(problems, points, strict=True)):
             objective, gap = C * float(objectives[row]), C * float(gaps[row])
-            dual = None if posterior is None else 2 * C / q * duals[row]
-            self.solutions[k] = Solution(
-                w, objective, gap, int(self.n_iter[k]), gap <= self.tol * C, q, C, posterior, dual
-            )
+            found = Solution(w, objective, gap, int(self.n_iter[k]), gap <= self.tol * C, q, C)
+            if posterior is None:
+                self.solutions[k] = replace(found, pull=self._G[k].copy())
+            else:
+                self.solutions[k] = replace(found, posterior=posterior, dual=2 * C / q * duals[row])
         return [self.solutions[k].converged for k in problems]
 
     def _weigh_shift(

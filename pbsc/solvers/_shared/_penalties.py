@@ -21,6 +21,7 @@ class Penalty(ABC):
     first_shift: float
     balance: float  # at the best shift, about |gradient of h| / (shift |u|)
     latitude: float  # the factor by which a shift may miss the best at no cost
+    persistence: float | None  # along a path, the best shift moves as this power of `first_shift`
     usual_steps: float
     least_passes: float  # over A, in which the easiest problem is solved on its own
 
@@ -33,8 +34,8 @@ class Penalty(ABC):
         """Return the largest g.u - h(u)."""
 
     @abstractmethod
-    def gradient_near(self, start: Solution, pull: Floats) -> Floats:
-        """Guess h's gradient at the optimum, from a warm start and its pull."""
+    def gradient_near(self, start: Solution) -> Floats:
+        """Guess h's gradient at the optimum, from a warm start."""
 
     @abstractmethod
     def exact(self, z: Floats, gradient: Floats) -> tuple[Floats, Floats | None, float]:
@@ -44,11 +45,13 @@ class Penalty(ABC):
 class Box(Penalty):
     """PBSC-A: h is 0 where every |u_i| <= 1 / (p q), and infinite elsewhere."""
 
-    balance, latitude, usual_steps, least_passes = 2.0, 3.0, 50.0, 50.0
+    balance, latitude, persistence = 2.0, 2.5, 0.5
+    least_passes = 50.0
 
-    def __init__(self, p: int, q: float) -> None:
+    def __init__(self, p: int, q: float, tol: float) -> None:
         self.q, self.C, self.bound = q, 1.0, 1 / (p * q)
-        self.first_shift = 0.03 * p * q**2
+        self.first_shift = 0.04 * p * q**2
+        self.usual_steps = 50 * _share_of_digits(tol)
 
     def nearest(self, S: Floats, shift: float, gradients: Floats) -> Floats:
         return np.clip(S, -self.bound, self.bound)
@@ -56,10 +59,11 @@ class Box(Penalty):
     def conjugate(self, G: Floats) -> Floats:
         return self.bound * np.abs(G).sum(axis=-1)
 
-    def gradient_near(self, start: Solution, pull: Floats) -> Floats:
-        w, most = start.weights, 10 * self.first_shift * self.bound
-        held = (len(w) * np.abs(w) > 1 - 1e-9) & (w * pull > 0)
-        return np.clip(pull, -most, most) * held
+    def gradient_near(self, start: Solution) -> Floats:
+        w = start.weights
+        if start.pull is None or len(start.pull) != len(w):
+            return np.zeros_like(w)
+        return start.pull * ((len(w) * np.abs(w) > 1 - 1e-9) & (w * start.pull > 0))
 
     def exact(self, z: Floats, gradient: Floats) -> tuple[Floats, None, float]:
         # Dividing by the bound first puts a weight on the box's face at exactly 1 / p.
@@ -69,12 +73,13 @@ class Box(Penalty):
 class Entropy(Penalty):
     """PBSC-N: h is KL / (2 C). For small weights that is a ridge, and one step solves it."""
 
-    balance, latitude, least_passes = 1.0, 1.0, 16.0
+    balance, latitude, persistence = 1.0, 1.0, None
+    least_passes = 16.0
 
-    def __init__(self, p: int, q: float, C: float) -> None:
+    def __init__(self, p: int, q: float, C: float, tol: float) -> None:
         self.q, self.C, self._to_scores = q, C, 2 * C / q
         self.first_shift = p * q**2 / (2 * min(C, 30.0))
-        self.usual_steps = float(np.clip(12 * C**0.3, 4, 400))
+        self.usual_steps = float(np.clip(12 * C**0.3, 4, 400)) * _share_of_digits(tol)
 
     def nearest(self, S: Floats, shift: float, gradients: Floats) -> Floats:
         stiffness = self.q / (self._to_scores * shift)
@@ -83,12 +88,17 @@ class Entropy(Penalty):
     def conjugate(self, G: Floats) -> Floats:
         return log_mean_cosh(self._to_scores * G) / (2 * self.C)
 
-    def gradient_near(self, start: Solution, pull: Floats) -> Floats:
+    def gradient_near(self, start: Solution) -> Floats:
         if start.posterior is None:
-            return np.arcsinh(len(pull) * start.weights) / self._to_scores
+            return np.arcsinh(len(start.weights) * start.weights) / self._to_scores
         plus, minus = np.log(start.posterior + 1e-300).reshape(2, -1)
         return (plus - minus) / 2 * start.q / (2 * start.C)
 
     def exact(self, z: Floats, gradient: Floats) -> tuple[Floats, Floats, float]:
         posterior = posterior_of(self._to_scores * gradient)
         return weights_of(posterior), posterior, divergence(posterior) / self.C
+
+
+def _share_of_digits(tol: float) -> float:
+    """Steps go with the digits that are asked for. The usual number is for six."""
+    return max(float(-np.log10(tol)), 2.0) / 6

@@ -35,7 +35,7 @@ def solve_by_splitting(
 ) -> list[Solution]:
     """Return a solution for each row of Y. One that has stalled comes back short of `tol`."""
     inverse = design.cache.pop("inverse", None) or RidgeInverse(design)
-    _retune(inverse, design, penalty, penalty.first_shift, len(Y), n_jobs)
+    _retune(inverse, design, penalty, _first_shift(design, penalty), len(Y), n_jobs)
 
     def begin(own: Indices) -> Lockstep:
         return Lockstep(design, Y[own], penalty, tol, max_iter[own], [starts[k] for k in own])
@@ -46,9 +46,18 @@ def solve_by_splitting(
         batches = thread_map(begin, parts[first : first + _BATCHES_AT_ONCE], n_jobs)
         _run_to_the_end(batches, inverse, design, penalty, n_jobs)
         solutions += [batch.solutions[k] for batch in batches for k in sorted(batch.solutions)]
+    design.cache["shift"] = type(penalty), penalty.first_shift, inverse.shift
     if _KEPT_AT_ONCE * np.dtype(inverse.dtype).itemsize * design.p**2 < memory_limit():
         design.cache["inverse"] = inverse
     return solutions
+
+
+def _first_shift(design: DenseDesign, penalty: Penalty) -> float:
+    """Go on from the shift that the design's last problems came to, if they were alike."""
+    kind, guessed, found = design.cache.get("shift", (None, 0.0, 0.0))
+    if kind is not type(penalty) or penalty.persistence is None:
+        return penalty.first_shift
+    return float(found * (penalty.first_shift / guessed) ** penalty.persistence)
 
 
 def _run_to_the_end(

@@ -26,10 +26,19 @@ def step_flops(p: int, n_problems: int) -> float:
 
 def splitting_flops(design: DenseDesign, penalty: Penalty, n_problems: int) -> float:
     """Estimate the cost of solving these problems. It is infinite if the factor would not fit."""
-    m, p = design.m, design.p
+    p = design.p
     if 2 * design.matrix.K.nbytes + 16 * p**2 > memory_limit():
         return math.inf
     flops = (1.25 * penalty.usual_steps + 8) * step_flops(p, n_problems)  # with the proofs
     if "inverse" not in design.cache:
-        flops += m * p * (_SINGLE * p + 400) + factor_flops(p) + 10 * _CALLS_A_STEP
+        flops += _gram_flops(design) + factor_flops(p) + 10 * _CALLS_A_STEP
     return flops
+
+
+def _gram_flops(design: DenseDesign) -> float:
+    """A fold pays for the rows that it lacks, and its share of the whole matrix's."""
+    if design.is_whole or not design.follows_whole:
+        return design.m * design.p * (_SINGLE * design.p + 400)
+    m, p = design.matrix.K.shape
+    rows = m / (design.matrix.n_folds + 1) + m - design.m
+    return rows * p * (_SINGLE * p + 400) + 100 * m * p
