@@ -21,6 +21,7 @@ SolveOne = Callable[[DenseDesign, Floats, int, Solution | None, float], Solution
 
 _CALLS = 5e7  # Python's share of a problem solved alone, in flops
 _LENIENCY = 3.0  # for the other problems' budgets, once the first has kept to its own
+_MOST_ON_TRUST = 8000
 _LEAST_TOL = 1e-13  # times C; splitting takes its gap as a difference of larger numbers
 
 
@@ -56,12 +57,17 @@ class Problems:
             budget = splitting_flops(self.design, penalty, n) / n
             if math.isinf(budget):
                 return
-            if budget > least and "inverse" not in self.design.cache:
+            if budget > least and not self._is_known_to_be_hard():
                 self._solve_alone(solve_one, [first], budget)
             if first in self.unsolved:
                 self._split(penalty, tol)
                 return
             self._solve_alone(solve_one, self.unsolved, _LENIENCY * budget)
+
+    def _is_known_to_be_hard(self) -> bool:
+        """By an earlier problem, or by the caller's word if the factorisation is of modest size."""
+        cache = self.design.cache
+        return "inverse" in cache or (cache.get("hard", False) and self.design.p <= _MOST_ON_TRUST)
 
     def _solve_alone(self, solve_one: SolveOne, chosen: list[int], budget: float) -> None:
         """A lone problem teaches the design. Several start from that, whichever thread is first."""

@@ -118,10 +118,10 @@ def _is_dearer(spent: float, to_go: float, other_way: float) -> bool:
 
 def _is_hopeless(problem: BoxProblem, gap: float, spent: float, budget: float) -> bool:
     """While hardly a weight has reached its bound, the gap foretells the work still to do."""
-    if np.mean(np.abs(problem.u) < problem.bound) < _NEARLY_ALL:
+    if np.mean(np.abs(problem.u) < problem.bound) < _NEARLY_ALL or gap < 10 * problem.tol:
         return False
     # Most of it goes on reaching the bounds, so a looser `tol` saves little.
-    return spent * ((gap / math.sqrt(1e-6 * problem.tol)) ** 0.17 - 1) > budget
+    return spent * ((gap / 1e-6) ** 0.17 - 1) > budget
 
 
 def _verify(problem: BoxProblem, steps: BoxSteps, sketch: Sketch) -> None:

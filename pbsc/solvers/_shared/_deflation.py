@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pbsc._parallel import checkpoint, thread_map
+from pbsc._parallel import checkpoint, cores_to_itself, thread_map
 from pbsc._progress import stage
 from pbsc._types import Floats, Indices
 from pbsc.solvers._cholesky import Reals, ShiftedGram
@@ -88,10 +88,9 @@ def gram_with_siblings(design: DenseDesign, own: Deflation, n_jobs: int | None) 
         return own.gram(design, np.float32, n_jobs)
     matrix, whole = design.matrix, _deflated_whole(design)
     everything = DenseDesign(matrix, matrix.weights)
-    with matrix.lock:
-        gram: ShiftedGram = matrix.cache.pop("gram", None) or whole.gram(
-            everything, np.float32, n_jobs
-        )
+    with matrix.lock, cores_to_itself():  # the other folds are waiting for this
+        gram: ShiftedGram | None = matrix.cache.pop("gram", None)
+        gram = gram or whole.gram(everything, np.float32, n_jobs)
         if design.is_whole:
             return gram
         matrix.cache["gram"] = gram
