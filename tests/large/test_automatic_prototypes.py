@@ -33,7 +33,7 @@ def test_auto_fits_what_is_refused_and_says_what_it_chose(monkeypatch, vectors):
 
 
 @pytest.mark.parametrize(
-    ("prototypes", "way_out"), [(None, r"needs about \d+ MiB.*prototypes=600"), (500, "Fewer")]
+    ("prototypes", "way_out"), [(None, r"needs up to \d+ MiB.*prototypes=600"), (500, "Fewer")]
 )
 @pytest.mark.filterwarnings("error")
 def test_a_long_fit_says_so_before_any_pair_is_computed(monkeypatch, prototypes, way_out):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 
 from pbsc._advice import Argument, Message, warn
@@ -19,7 +20,7 @@ _MOST_SMALL_CELLS = 2500**2  # up to here a sparse matrix is made dense, for the
 _MOST_SPARSE_SHARE = 0.1
 _PAIRS = 2e8  # the budget of "auto": items times prototypes
 _LEAST_AUTO, _MOST_AUTO = 1000, 4000
-_FLOPS_A_SECOND = 5e10
+_FLOPS_A_SECOND = 4e10  # on one core
 _SPARSE_WORK_A_SECOND = 4e6  # entries times classes, over all the iterations of a usual fit
 
 
@@ -46,24 +47,29 @@ class FitPlan:
         return StreamedTraining(source, task, self.multiclass, chosen, random, client, self.n_jobs)
 
     def announce(self, source: Source, task: Task) -> None:
-        """Say what "auto" chose, and whether the fit will take many minutes."""
-        n_rows, n_columns = source.shape
+        """Say what "auto" chose, and whether the fit will take many minutes.
+
+        Only the algebra is counted. A slow measure is noticed from its pace, within seconds.
+        """
+        (n_rows, n_columns), n_threads = source.shape, effective_n_jobs(self.n_jobs)
         if self._stays_sparse(source):
-            work = (source.n_entries + 5 * n_rows) * task.n_classes
+            work = (source.n_entries + 5 * n_rows) * task.n_classes / _SPARSE_WORK_A_SECOND
             way_out = Message("Raising ", Argument("tol"), " or ", Argument("n_jobs"), " helps.")
-            expect(work / _SPARSE_WORK_A_SECOND, way_out)
-        elif self.loads_whole(source) and fits_in_memory(source.whole_bytes):
-            way_out = Message(
-                f"With every item voting it needs about {in_size(source.whole_bytes)}. Passing ",
-                Argument("prototypes", min(budgeted_count(source, task), n_columns // 5)),
-                " is far quicker, at some cost in accuracy.",
-            )
-            expect(1.5 * n_rows * n_columns * min(source.shape) / _FLOPS_A_SECOND, way_out)
+            expect(work / n_threads, way_out)
         elif self._has_prototypes(source):
             n = self._count(source, task)
             if self.prototypes == "auto":
                 warn(_chosen(source, n))
-            expect(n * n * (n_rows + 8 * n) / _FLOPS_A_SECOND, "Fewer prototypes would be quicker.")
+            flops = n * n * (n_rows + 8 * n)
+            expect(flops / _FLOPS_A_SECOND / n_threads, "Fewer prototypes would be quicker.")
+        elif fits_in_memory(source.whole_bytes):
+            way_out = Message(
+                f"With every item voting it needs up to {in_size(source.whole_bytes)}. Passing ",
+                Argument("prototypes", min(_budgeted_count(source, task), n_columns // 5)),
+                " is far quicker, at some cost in accuracy.",
+            )
+            flops = 2 * n_rows * n_columns * min(source.shape)
+            expect(flops / _FLOPS_A_SECOND / n_threads, way_out)
 
     def _stays_sparse(self, source: Source) -> bool:
         # The paper's descents read dense columns.
@@ -80,11 +86,11 @@ class FitPlan:
         return self.prototypes is not None
 
     def _count(self, source: Source, task: Task) -> int:
-        n = budgeted_count(source, task) if self.prototypes == "auto" else self.prototypes
+        n = _budgeted_count(source, task) if self.prototypes == "auto" else self.prototypes
         return min(int(n or 0), source.shape[1])
 
 
-def budgeted_count(source: Source, task: Task) -> int:
+def _budgeted_count(source: Source, task: Task) -> int:
     """Return as many prototypes as the budget of pairs allows, and half of the memory."""
     n = int(min(max(round(_PAIRS / source.shape[0], -2), _LEAST_AUTO), _MOST_AUTO))
     while n > 100 and not fits_in_memory(2 * streaming_bytes(task, n, len(task.folds))):

@@ -152,10 +152,13 @@ class StreamedTraining(Training):
         # As with a whole matrix, only a problem's own training items vote in it.
         voting = np.flatnonzero(counts[self.voters] if self.task.square else self.voters >= 0)
         columns, counts = np.concatenate([[0], voting + 1]), counts[self._cell_rows]
-        gram = np.zeros((len(columns), len(columns)))
-        for count, cell_gram in zip(counts, self._sums.grams, strict=True):
-            if count:
-                gram += count * cell_gram.T.take(columns, axis=0).take(columns, axis=1)
+        grams = self._sums.grams.transpose(0, 2, 1)  # in C order, so lower triangles
+        if len(self.groups) > 1:  # a pair of classes has few of the cells, and of the columns
+            used = np.flatnonzero(counts)
+            gram = np.tensordot(counts[used], grams[np.ix_(used, columns, columns)], 1)
+        else:
+            gram = np.tensordot(counts, grams, 1)
+            gram = gram if len(columns) == len(gram) else gram[np.ix_(columns, columns)]
         total = gram[0, 0] = gram[0, 0] or 1.0  # a pair of classes with no weight abstains
         gram /= total
         return gram.T, np.tensordot(counts, self._sums.class_sums, 1)[:, columns] / total, voting
@@ -177,7 +180,7 @@ class StreamedTraining(Training):
 
             useful = within(strengths, _LEAST_STRENGTH * trace, 10 * trace)
             # A coarse sweep of all strengths is safer, but only small systems can afford it.
-            near = None if self.n_columns**3 < _SEARCH_FLOPS else 1e-3 * trace / self.n_columns
+            near = None if self.n_columns**3 < _SEARCH_FLOPS else 0.01 * trace / self.n_columns
             found = best_strength(task, np.concatenate(held[: len(first)]), votes_at, useful, near)
             others = range(len(first), len(held))
             votes = [_SummedFold(self, fold).fit(found.strength)[0] for fold in others]
