@@ -50,7 +50,6 @@ class MatrixSource(Source):
             self.shape = self.shape if self.columns is None else (self.shape[0], len(self.columns))
         elif mode in SQUARE_MODES:
             self._match_columns_to_rows()
-        self._column_order = self.columns
 
     @cached_property
     def scale(self) -> float:  # type: ignore[override]

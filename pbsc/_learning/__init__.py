@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
-    from pbsc._inputs import align_with_rows, checked_weights, encode_labels, weigh_classes
     from pbsc._learning._answers import Answers, Summary, Voter
     from pbsc._learning._base import SimilarityEstimator, Tuned
     from pbsc._learning._bundles import linked_groups

@@ -154,7 +154,7 @@ class SimilarityEstimator(BaseEstimator, ABC):
 
     def _loads_whole(self, source: Source) -> bool:
         """Whether `_load` asks for the whole matrix."""
-        return getattr(self, "prototypes", None) is None
+        return True
 
     def _load(self, source: Source, task: Task) -> Any:
         """Return what `_tune` and `_refit` work on: by default the whole training matrix."""

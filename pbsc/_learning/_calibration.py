@@ -13,6 +13,7 @@ from pbsc._types import Floats, Indices
 
 _LEAST_ROWS_TO_JUDGE = 20
 _CLEARLY = 1.645  # standard errors: chance alone does as well one time in twenty
+_SLIGHT = 0.25  # of the constant answer's errors; to mend more is no tie, however few the rows
 _LEAST_SLOPE = 1e-3  # on scores of unit size; at 0 every class would tie
 
 
@@ -74,7 +75,8 @@ def warn_if_useless(chosen: Indices, y: Indices, weights: Floats, classes: Any) 
     gains = (chosen == y) - (y == largest).astype(np.float64)
     gain = shares @ gains
     by_chance = _CLEARLY * np.linalg.norm(shares * (gains - gain))
-    if np.count_nonzero(weights) >= _LEAST_ROWS_TO_JUDGE and gain <= by_chance:
+    slight = _SLIGHT * (shares @ (y != largest))
+    if np.count_nonzero(weights) >= _LEAST_ROWS_TO_JUDGE and gain <= min(by_chance, slight):
         warn(
             Message(
                 "This model is no better than always answering the largest class, "

@@ -49,7 +49,9 @@ def make_folds(
     rows = id_order(ids, len(y))
     rows = check_random_state(random_state).permutation(rows[weights[rows] > 0])
     if can_hold_out(y, stratify, weights, bundles):
-        return _deal(rows, _strata(y, stratify), bundles, n_folds)
+        # By default, and in large data, one small class must not halve what every fold trains on.
+        in_each = cv is not None and len(rows) < _MANY_ROWS
+        return _deal(rows, _strata(y, stratify), bundles, n_folds, in_each)
     if groups is not None and len(np.unique(groups[rows])) < len(rows):
         raise ValueError(
             "No group can be held out, because each holds all the items of a class, or all items. "
@@ -113,10 +115,13 @@ def _bundles_of_class(strata: Indices, bundles: Indices) -> Indices:
     return np.bincount(np.unique(strata * width + bundles) // width)
 
 
-def _deal(shuffled: Indices, strata: Indices, bundles: Indices, n_folds: int) -> list[Fold]:
+def _deal(
+    shuffled: Indices, strata: Indices, bundles: Indices, n_folds: int, in_each: bool
+) -> list[Fold]:
     """Deal bundles to folds like cards, a class at a time and the largest first.
 
     A bundle counts as its rarest class. One that holds the whole of a class always trains.
+    `in_each` lowers the number of folds until the other classes have a bundle for each.
     """
     spread = _bundles_of_class(strata[shuffled], bundles[shuffled])
     rarest_first = shuffled[np.argsort(spread[strata[shuffled]], kind="stable")]
@@ -125,7 +130,7 @@ def _deal(shuffled: Indices, strata: Indices, bundles: Indices, n_folds: int) ->
     order = np.lexsort((first, -sizes, suits))
     dealt = cards[order[spread[suits[order]] > 1]]
     n_folds = min(n_folds, len(dealt))
-    if len(shuffled) < _MANY_ROWS:  # in large data, one small class must not halve every fold
+    if in_each:
         n_folds = min(n_folds, spread[spread > 1].min())
     fold_of = np.full(bundles.max() + 1, -1)
     fold_of[dealt] = np.arange(len(dealt)) % n_folds

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
         Posterior,
         Voters,
         certificates_that_hold,
-        count_similarities,
-        holdout_certificate,
     )
 
 __all__ = [

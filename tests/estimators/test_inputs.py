@@ -170,9 +170,9 @@ def test_a_small_class_gives_fewer_folds_that_each_hold_it():
 
 
 def test_a_matrix_too_large_for_memory_is_refused_with_the_way_out():
-    n = 2_000_000
-    with pytest.raises(MemoryError, match=r"2,000,000 x 2,000,000.*GiB.*prototypes"):
-        PBSCA(cv=2).fit(sparse.eye_array(n, format="csr"), np.arange(n) % 2)
+    n = 300_000
+    with pytest.raises(MemoryError, match=r"300,000 x 300,000.*GiB.*prototypes"):
+        PBSCA("lcs", cv=2).fit(list(map(str, range(n))), np.arange(n) % 2)
 
 
 def test_items_without_a_similarity_are_recognised():

@@ -40,18 +40,15 @@ _FIXED_SIMILARITY = "a similarity depends on its two items alone and never on la
 _FIXED_SETTINGS = "the settings passed to the estimator were fixed before the data was seen"
 
 
-def holdout_certificate(
-    model: Any, X: Any, errors: int, n_items: int, delta: float, grouped: bool = False
-) -> Certificate:
+def holdout_certificate(errors: int, n_items: int, delta: float, grouped: bool) -> Certificate:
     caveat = ", if those are unrelated to each other: its training items came in groups"
-    is_grouped = grouped or ("certificate" in model._ABILITIES and model._record_.grouped)
     return Certificate(
         kind="holdout",
         bound=bounds.holdout(errors, n_items, delta),
         delta=delta,
         n_items=n_items,
         n_choices=1,
-        evidence=f"it errs on {errors:,} of {n_items:,} held-out items" + caveat * is_grouped,
+        evidence=f"it errs on {errors:,} of {n_items:,} held-out items" + caveat * grouped,
         assumptions=(
             "held-out and new items are independent draws from one distribution",
             "the held-out items played no part in fitting, tuning or choosing this model",
@@ -64,7 +61,7 @@ def certificates_that_hold(
     model: Any, delta: float, holdout: tuple[int, int] | None = None, grouped: bool = False
 ) -> list[Certificate]:
     """Return those of any estimator. `holdout` is its errors on held-out items, and how many."""
-    found = [] if holdout is None else [holdout_certificate(model, None, *holdout, delta, grouped)]
+    found = [] if holdout is None else [holdout_certificate(*holdout, delta, grouped)]
     if "certificate" in model._ABILITIES:
         kinds = ("compression", "theorem5", "theorem1")
         found += [model.certificate(kind, delta) for kind in kinds if not _obstacle(model, kind)]
@@ -159,6 +156,12 @@ def _obstacle(model: Any, kind: str) -> str | None:
         return _MISFITS[kind]
     if record.grouped:
         return "its items came in groups, and so were not independent draws"
+    if record.auto_similarity and kind != "compression":
+        return Message(
+            Argument("similarity", "auto"),
+            " took its short list from the data (to avoid that, pass a list of measures fixed "
+            "beforehand)",
+        )
     if record.fitted_measure:
         return (
             "its measure took a scale or a weight from the data (to avoid that, give that option "
@@ -179,12 +182,6 @@ def _obstacle(model: Any, kind: str) -> str | None:
         )
     if record.prototypes:
         return "with prototypes, the choice of voters depends on the labels"
-    if record.auto_similarity:
-        return Message(
-            Argument("similarity", "auto"),
-            " took its short list from the data (to avoid that, pass a list of measures fixed "
-            "beforehand)",
-        )
     if min(_problems(model)[1]) < LEAST_ITEMS[kind]:
         return f"it needs at least {LEAST_ITEMS[kind]} training items in each two-class problem"
     return None

@@ -10,7 +10,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from pbsc._inputs import Source
 from pbsc._learning import (
-    POWERS,
     Selection,
     SimilarityClassifier,
     Task,
@@ -19,7 +18,7 @@ from pbsc._learning import (
     winners,
 )
 from pbsc._resources import single_threaded_blas
-from pbsc._settings import positive_values, require_choice
+from pbsc._settings import require_choice
 from pbsc._types import Floats
 from pbsc.bounds import Certificate, check_count, check_delta
 from pbsc.estimators._vote._certify import (
@@ -28,7 +27,6 @@ from pbsc.estimators._vote._certify import (
     holdout_certificate,
     theorem_certificate,
 )
-from pbsc.estimators._vote._choices import count_similarities
 from pbsc.estimators._vote._explanation import Explanation, explain_block
 from pbsc.estimators._vote._overlap import Copies
 from pbsc.estimators._vote._posterior import Posterior
@@ -95,7 +93,7 @@ class VoteClassifier(SimilarityClassifier):
         if C1 is not None and kind != "theorem1":
             raise ValueError(f'C1 belongs to "theorem1". Leave it out for "{kind}".')
         if kind == "holdout":
-            return holdout_certificate(self, None, *self._count_errors(X, y), delta)
+            return holdout_certificate(*self._count_errors(X, y), delta, self._record_.grouped)
         if X is not None or y is not None:
             raise ValueError(
                 f'"{kind}" rests on the training items, and takes no X or y. Leave them out, or '
@@ -133,14 +131,10 @@ class VoteClassifier(SimilarityClassifier):
         return class_scores(votes, len(self.classes_), self.multiclass_)
 
     def _note_choices(self, selection: Selection, source: Source, task: Task) -> None:
-        if isinstance(self._record_, dict):
-            self._record_ = FitRecord(**self._record_)
-        n_powers = len(positive_values(self.power, "power") or POWERS)
-        n_choices = getattr(selection, "n_choices", count_similarities(self.similarity) * n_powers)
         self._record_ = dataclasses.replace(
             self._record_,
-            n_similarities=n_choices or 1,
-            fitted_measure=n_choices is None or source.is_learnt,
+            n_similarities=selection.n_choices or 1,
+            fitted_measure=selection.n_choices is None or source.is_learnt,
             voter_classes=task.y[self.support_] if task.square else None,
             grouped=task.groups is not None and bool(np.bincount(task.groups).max() > 1),
         )

@@ -80,6 +80,11 @@ def place_of(function: Any, functions: list[Any]) -> int | None:
     return next((number for number, is_same in enumerate(same) if is_same), None)
 
 
+def _attribute_keys(part: Any) -> list[Any]:
+    keys = getattr(part, "attributes", None) if is_built_in(part) else None
+    return list(keys) if isinstance(keys, list | tuple) else [keys]
+
+
 class Encoder:
     """Encodes values, and gathers the bytes of their arrays.
 
@@ -94,8 +99,8 @@ class Encoder:
         self.label_keys = [
             getattr(part, option, None)
             for part in parts_of(measure)
-            for option in ("node_label", "edge_label", "attribute", "attributes")
-        ] + ["label"]
+            for option in ("node_label", "edge_label")
+        ] + ["label", *(key for part in parts_of(measure) for key in _attribute_keys(part))]
 
     def encode(self, value: Any) -> Any:
         if type(value) in _AS_THEY_ARE:

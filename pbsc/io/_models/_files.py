@@ -54,8 +54,7 @@ def save(model: Any, path: PathLike) -> None:
     """
     name = _class_name(model)
     check_is_fitted(model, "support_")
-    state = {k: getattr(model, k) for k in LAYOUTS[name].fields if hasattr(model, k)}
-    state |= model._saved_state()
+    state = model._saved_state()
     measure = state["similarity_"]
     functions = functions_in([model.similarity, measure])
     encoder = Encoder(functions, measure)
