@@ -46,7 +46,7 @@ class Rival(SimilarityEstimator):
     _N_FINALISTS: ClassVar[int | None] = 3
 
     def _select(self, data: TrainingData, task: Task) -> Selection:
-        return select(data, task, self.similarity, self.power)
+        return select(data, task, self.similarity, self.power, n_finalists=self._N_FINALISTS)
 
     def _load(self, source: Source, task: Task) -> Any:
         n_rows, n_columns = source.shape

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,12 +21,17 @@ from pbsc.evaluation._protocol import (
     seed_of,
     versions,
 )
+from pbsc.evaluation._reproduction import _fields
 from pbsc.evaluation._reproduction._cells import Cell, CellCache
 from pbsc.evaluation._reproduction._results import Reproduction
 from pbsc.evaluation._reproduction._tables import TABLES, Group, Row, Table
 from pbsc.evaluation._text import strict
 
+if TYPE_CHECKING:
+    from pbsc.evaluation._reproduction._fields import FieldComparison
+
 _FOLDS = 10
+TABLE_NAMES = (*TABLES, "fields")
 
 
 def reproduce(
@@ -39,12 +44,14 @@ def reproduce(
     n_jobs: int | None = -1,
     client: Any = None,
     verbose: int = 0,
-) -> Reproduction:
+) -> "Reproduction | FieldComparison":
     """Run a table, and set our figures beside the published ones.
 
     Parameters
     ----------
-    table : {"table1", "table2", "graphs", "strings"}
+    table : {"table1", "table2", "graphs", "strings", "fields"}
+        "fields" sets PBSC beside each field's everyday tool, on one thread so that times compare.
+        Its result also prints, and has `to_dict`, `to_json` and `to_markdown`.
     rows : list of names, or one string with commas, optional
         Run only these rows. A row whose data cannot be had is noted, and is no error.
     cache : path, optional
@@ -54,7 +61,11 @@ def reproduce(
     random_state, n_jobs, client, verbose
         As in `evaluate`.
     """
-    require_choice(table, "table", TABLES)
+    require_choice(table, "table", [*TABLES, "fields"])
+    if table == "fields":
+        return _fields.reproduce_fields(
+            rows=rows, random_state=random_state, cache=cache, resume=resume, verbose=verbose
+        )
     spec, seed = _only(TABLES[table](), rows), seed_of(random_state)
     store = CellCache(cache_folder() / "reproduce" if cache is None else Path(cache))
     runner = _Runner(seed, store, resume, n_jobs, client, verbose)

@@ -8,7 +8,7 @@ import numpy as np
 from pbsc._inputs import Ids, TrainingData
 from pbsc.evaluation._protocol._feeds._kinds import Feed, ItemFeed, LookupFeed, MatrixFeed
 from pbsc.evaluation._protocol._feeds._pairs import SharedPairs
-from pbsc.evaluation._protocol._feeds._shortlists import Shortlister, searches
+from pbsc.evaluation._protocol._feeds._shortlists import Finalist, Shortlister
 from pbsc.evaluation._protocol._feeds._values import KnownMeasure, UserValues
 from pbsc.evaluation._protocol._memory import streams
 from pbsc.evaluation._protocol._methods import (
@@ -19,9 +19,10 @@ from pbsc.evaluation._protocol._methods import (
     require_right_way_up,
 )
 from pbsc.evaluation._protocol._partitions import Splits
-from pbsc.similarity import as_items, resolve
+from pbsc.similarity import Similarity, as_items, resolve, searches
 
 _FOREIGN_FINALISTS = 3  # as many as the SVMs compare
+_Found = tuple[list[list[Finalist]], dict[Similarity, KnownMeasure]]
 
 
 class ProtocolData:
@@ -65,8 +66,10 @@ class FeedMaker:
             view is None or streams(estimators[name], view, splits)
             for name, view in self.views.items()
         )
-        self._shortlister = Shortlister(splits, SharedPairs(splits.trained))
-        self._shortlists: list[tuple[Any, Any, list[list[KnownMeasure]]]] = []
+        counts = [_n_finalists(estimator) for estimator in estimators.values()]
+        most = None if None in counts else max(filter(None, counts))
+        self._shortlister = Shortlister(splits, SharedPairs(splits.trained), most)
+        self._found: list[tuple[Any, Any, _Found]] = []
         self._matrices: dict[int, UserValues] = {}
 
     def feed(self, name: str, power: Any) -> tuple[Feed, Any]:
@@ -84,29 +87,37 @@ class FeedMaker:
         # A bound must pay for all that was there to choose from, which lookups would hide.
         if self._all_stream or (certifies(estimator) and _depends_on_data(view, similarity)):
             return ItemFeed(view.items, similarity), power
-        if not searches(similarity):
-            return LookupFeed(self._known(view, similarity, 1), view.copies), power
-        count = getattr(estimator, "_N_FINALISTS", 1) if is_ours(estimator) else _FOREIGN_FINALISTS
-        shortlists = [finalists[:count] for finalists in self._known(view, similarity, power)]
-        return LookupFeed(shortlists, view.copies), 1
+        searched, left = (power, 1) if searches(similarity) else (1, power)
+        found, known = self._finalists(view, similarity, searched)
+        count = _n_finalists(estimator) or np.inf
+        shortlists = [[known[measure] for measure, place in one if place < count] for one in found]
+        return LookupFeed(shortlists, view.copies), left
 
     def notes(self) -> Iterator[str]:
-        """Say which methods do not get the others' choices of similarity."""
+        """Say what the search did not try, and which methods do not get the others' choices."""
+        if left_out := self._shortlister.left_out:
+            reasons = "; ".join(f"{name} ({reason})" for name, reason in left_out.items())
+            yield f"The search left out {reasons}."
+        if len(self.estimators) == 1 or not searches(self.data.similarity):
+            return
         for name, estimator in self.estimators.items():
-            if len(self.estimators) == 1 or not searches(self.data.similarity):
-                return
             if certifies(estimator):
                 yield f"{name} chooses from a fixed table of measures, without the others' search."
             elif self.views[name] is None:
                 yield f"{name} reads the items itself, and has no choice of similarity."
 
-    def _known(self, view: TrainingData, similarity: Any, power: Any) -> list[list[KnownMeasure]]:
-        for same_similarity, same_power, found in self._shortlists:
+    def _finalists(self, view: TrainingData, similarity: Any, power: Any) -> _Found:
+        for same_similarity, same_power, result in self._found:
             if same_similarity is similarity and np.array_equal(same_power, power):
-                return found
-        measures = self._shortlister.measures(view, similarity, power)
-        self._shortlists.append((similarity, power, self._shortlister.pairs.known(measures, view)))
-        return self._shortlists[-1][2]
+                return result
+        found = self._shortlister.finalists(view, similarity, power)
+        known = self._shortlister.pairs.known([m for one in found for m, _ in one], view)
+        self._found.append((similarity, power, (found, known)))
+        return found, known
+
+
+def _n_finalists(estimator: Any) -> int | None:
+    return getattr(estimator, "_N_FINALISTS", 1) if is_ours(estimator) else _FOREIGN_FINALISTS
 
 
 def _depends_on_data(view: TrainingData, similarity: Any) -> bool:

@@ -86,9 +86,11 @@ class SharedPairs:
 
         return measure._from_leaves(values)
 
-    def known(self, lists: list[list[Similarity]], data: TrainingData) -> list[list[KnownMeasure]]:
+    def known(
+        self, measures: list[Similarity], data: TrainingData
+    ) -> dict[Similarity, KnownMeasure]:
         """Compute these measures for every item, and forget those that were only tried."""
-        leaves = list(dict.fromkeys(x for one in lists for m in one for x in m._leaves()))
+        leaves = list(dict.fromkeys(x for measure in measures for x in measure._leaves()))
         self._make_room(0, keep=leaves)
         n_items, n_tables = data.shape[0], len({*self._tables, *leaves})
         require_memory(
@@ -102,7 +104,7 @@ class SharedPairs:
                 ".",
             ),
         )
-        return [[self._known(measure, data) for measure in one] for one in lists]
+        return {measure: self._known(measure, data) for measure in measures}
 
     def _known(self, measure: Similarity, data: TrainingData) -> KnownMeasure:
         leaves = measure._leaves()

@@ -1,7 +1,8 @@
 """The measures that the methods choose from, drawn up on each training part alone."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,17 +14,16 @@ from pbsc._resources import single_threaded_blas
 from pbsc._types import Floats, Indices
 from pbsc.evaluation._protocol._feeds._pairs import SharedPairs
 from pbsc.evaluation._protocol._partitions import Splits
-from pbsc.similarity import Similarity, get, resolve
-
-
-def searches(similarity: Any) -> bool:
-    return any(
-        isinstance(s, str) and s.startswith("auto")
-        for s in (similarity if isinstance(similarity, list | tuple) else [similarity])
-    )
-
+from pbsc.similarity import Similarity, entries_of, get, resolve, searches
 
 _FEW_ITEMS = 2000  # a search would soon ask for all their pairs anyway
+
+
+class Finalist(NamedTuple):
+    """A candidate, and its place in a search: 0 for the winner, and for one that was named."""
+
+    measure: Similarity
+    place: int = 0
 
 
 @dataclass(frozen=True)
@@ -32,40 +32,46 @@ class Shortlister:
 
     splits: Splits
     pairs: SharedPairs
+    n_finalists: int | None  # the most that any method compares; None for all
+    left_out: dict[str, str] = field(default_factory=dict)  # measures not tried, and why
 
-    def measures(self, data: TrainingData, similarity: Any, power: Any) -> list[list[Similarity]]:
-        """Return each partition's candidates. Those of a search come best first."""
+    def finalists(self, data: TrainingData, similarity: Any, power: Any) -> list[list[Finalist]]:
+        """Return each partition's candidates. Only a search applies the power."""
         if not searches(similarity):
             measures = resolve(similarity, data.items)
             return [_fitted(measures, data, train) for train, _ in self.splits.partitions]
         count = len(self.splits.partitions)
         # Whole tables make the last bits independent of the order in which threads ask.
         at_once = count > 1 and len(self.pairs.trained) <= _FEW_ITEMS
-        with (
-            single_threaded_blas(),
-            progress("Choosing similarities", count, data.verbose) as advance,
-        ):
+        with single_threaded_blas(), progress("Searching", count, data.verbose) as advance:
 
-            def search(number: int) -> list[Similarity]:
-                found = self._search(data, similarity, power, number, at_once)
+            def search(number: int) -> list[Finalist]:
+                found = list(self._search(data, similarity, power, number, at_once))
                 advance()
                 return found
 
-            return thread_map(search, range(count), data.n_jobs if at_once else None)
+            # The first computes most of the tables, which threads could only wait for.
+            first = search(0)
+            return [first, *thread_map(search, range(1, count), data.n_jobs if at_once else None)]
 
     def _search(
         self, data: TrainingData, similarity: Any, power: Any, number: int, at_once: bool
-    ) -> list[Similarity]:
+    ) -> Iterator[Finalist]:
         splits, train = self.splits, self.splits.partitions[number][0]
         part = _TrainingPart(data, similarity, train, splits.groups_of(train), self.pairs, at_once)
         y, n_classes = splits.targets_of(train)
         task = make_task(part, y, n_classes, np.ones(len(y)), None, splits.seed_of(number))
-        selection = select(part, task, similarity, power)
-        return [_whole_measure(source) for source in selection.sources]
+        for entry in entries_of(similarity):
+            selection = select(part, task, entry, power, n_finalists=self.n_finalists)
+            for name, reason in selection.left_out.items():
+                self.left_out.setdefault(name, str(reason))
+            yield from (Finalist(_whole_measure(s), i) for i, s in enumerate(selection.sources))
 
 
-def _fitted(measures: list[Similarity], data: TrainingData, train: Indices) -> list[Similarity]:
-    return [m._fitted(take_items(data.items, train)) if m._learns else m for m in measures]
+def _fitted(measures: list[Similarity], data: TrainingData, train: Indices) -> list[Finalist]:
+    return [
+        Finalist(m._fitted(take_items(data.items, train)) if m._learns else m) for m in measures
+    ]
 
 
 def _whole_measure(source: Any) -> Similarity:
