@@ -170,7 +170,7 @@ def test_a_long_solve_can_be_abandoned():
     ("model", "message"),
     [
         (SimilaritySVC(C=-1), "C=-1"),
-        (SimilaritySVC(repair="mend"), "repair='mend'"),
+        (SimilaritySVC(repair="mend"), 'repair="mend"'),
         (SimilaritySVC(multiclass="crammer_singer"), "multiclass="),
         (SimilaritySVC(tol=0), "tol=0"),
         (SimilaritySVC(max_iter=-1), "max_iter=-1"),
@@ -182,7 +182,7 @@ def test_a_long_solve_can_be_abandoned():
         (FeatureSVC(gamma=0), "gamma=0"),
         (SimilarityKNN(n_neighbors=1.5), "whole numbers"),
         (SimilarityKNN(n_neighbors=61), "from 1 to 60"),
-        (SimilarityKNN(weights="distance"), "weights='distance'"),
+        (SimilarityKNN(weights="distance"), 'weights="distance"'),
         (RLSC(alpha=[]), "alpha="),
         (LinearVote(multiclass="all"), "multiclass='all'"),
     ],
