@@ -11,6 +11,7 @@ from libc.string cimport memcpy, memset
 import numpy as np
 
 from pbsc._parallel import checkpoint
+from pbsc._resources import require_memory
 
 cdef extern from "bag_loops.h" nogil:
     void add_products(double *sums, const double *weights, double weight, Py_ssize_t n)
@@ -20,6 +21,7 @@ cdef enum:
     # A feature that one bag in this many has is stored densely: SIMD then beats scattering.
     DENSE_SHARE = 5
     KEYS_BETWEEN_CHECKS = 1 << 20  # for Ctrl-C; a power of 2
+    LARGE_TABLE_BITS = 22
 
 cdef struct Slot:
     uint64_t key
@@ -194,6 +196,11 @@ cdef class Index:
         return slot.count * DENSE_SHARE > self.n_bags
 
     cdef int resize(self, int bits) except -1:
+        require_memory(
+            2 * (sizeof(Slot) << bits),
+            "Indexing the features of the training items",
+            "Use fewer or smaller items, or options that give fewer features.",
+        )
         old_memory = self.memory  # alive until its slots have moved
         cdef Slot *old = self.slots
         cdef Py_ssize_t at, n_old = 0 if old_memory is None else <Py_ssize_t>1 << self.bits
@@ -214,10 +221,9 @@ cdef class Index:
             for i in range(self.n_bags):
                 # Room is made for a whole bag first. Its keys come in the table's own order, so
                 # in a table that grew with them they would pile up at the start.
-                bits = max(
-                    bits_for(n_features + n_features // 3),
-                    bits_for(n_features + starts[i + 1] - starts[i]),
-                )
+                bits = bits_for(n_features + starts[i + 1] - starts[i])
+                if bits < LARGE_TABLE_BITS:  # at most half full is quicker, where that is cheap
+                    bits = max(bits, bits_for(n_features + n_features // 3))
                 if bits > self.bits:
                     with gil:
                         self.resize(bits)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from pbsc._types import Floats
-from pbsc.similarity._base import Similarity
+from pbsc.similarity._base import Known, Similarity
 from pbsc.similarity._blocks import Fill
 from pbsc.similarity._checks import bad_option, check_choice
 from pbsc.similarity._distances import CONVERSIONS, DistanceSimilarity, median_distance
@@ -133,9 +133,9 @@ class FromDistance(DistanceSimilarity):
         copy._sampled = self._sampled
         return copy
 
-    def _fitted(self, items: Sequence[Any]) -> Similarity:
-        if not self._learns or isinstance(self.distance, str):
-            return super()._fitted(items)
+    def _fitted(self, items: Sequence[Any], known: Known | None = None) -> Similarity:
+        if not self._learns or known is not None or isinstance(self.distance, str):
+            return super()._fitted(items, known)
         sampled, sample = _Sampled(self.distance), self._sample(items)
         distances = self._copy(distance=sampled.recording())._among(sample)
         fitted = self._copy(scale=median_distance(distances))

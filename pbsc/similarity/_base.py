@@ -1,6 +1,5 @@
 """The interface that every similarity measure has."""
 
-import functools
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -8,8 +7,9 @@ from typing import Any, ClassVar, Self
 
 from sklearn.base import BaseEstimator
 
-from pbsc._types import Floats
+from pbsc._types import Floats, Indices
 from pbsc.similarity._blocks import Fill, fill_matrix
+from pbsc.similarity._options import are_same, copied, defaults_of, short_text
 from pbsc.similarity._user_code import (
     block_by_block,
     numbered,
@@ -17,6 +17,9 @@ from pbsc.similarity._user_code import (
     similarities_from,
     warn_if_reversed,
 )
+
+Known = Callable[["Similarity", Indices], Floats]
+"""`known(leaf, positions)` returns a leaf's matrix among the items at these positions."""
 
 
 class Similarity(BaseEstimator, ABC):
@@ -102,39 +105,42 @@ class Similarity(BaseEstimator, ABC):
 
     def __str__(self) -> str:
         options = ", ".join(
-            f"{name}={_short(value)}" for name, value in self._changed_options().items()
+            f"{name}={short_text(value)}" for name, value in self._changed_options().items()
         )
         return f"{self.name}({options})" if options else self.name
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Similarity) or type(other) is not type(self):
             return NotImplemented
-        return bool(_plain(self._options()) == _plain(other._options()))
+        return are_same(self._options(), other._options())
 
     def __hash__(self) -> int:
         return hash(type(self))  # not of the options, which `set_params` can change
 
     def _options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _defaults(type(self))}
+        return {name: getattr(self, name) for name in defaults_of(type(self))}
 
     def _changed_options(self) -> dict[str, Any]:
-        defaults = _defaults(type(self))
+        defaults = defaults_of(type(self))
         required = sorted(name for name in defaults if defaults[name] is inspect.Parameter.empty)
-        changed = (
-            name for name in defaults if _plain(getattr(self, name)) != _plain(defaults[name])
-        )
+        changed = (name for name in defaults if not are_same(getattr(self, name), defaults[name]))
         return {name: getattr(self, name) for name in (*required, *changed)}
 
     def _copy(self, **changes: Any) -> Self:
         """Return a measure that a later change to this one's options cannot reach."""
-        return type(self)(**_copied(self._options()) | changes)
+        options = self._options()
+        for name, value in options.items():
+            # The user's own lists and dicts are shared: they may be large, or meant to be filled.
+            if isinstance(value, Similarity) or not self._calls_user_code:
+                options[name] = copied(value)
+        return type(self)(**options | changes)
 
     def _check_options(self) -> None:
         """Raise if one of the measure's own options is invalid."""
 
     def _validate(self) -> None:
         """Check all options. `get`, `pairwise` and the estimators call it first."""
-        for option, default in _defaults(type(self)).items():
+        for option, default in defaults_of(type(self)).items():
             if not hasattr(self, option):
                 raise TypeError(
                     f"{type(self).__name__}.__init__ must store each argument under its own name, "
@@ -160,14 +166,21 @@ class Similarity(BaseEstimator, ABC):
         """Whether an option still waits for a statistic of the training items."""
         return any(inner._learns for inner in self._inner())
 
-    def _fitted(self, items: Sequence[Any]) -> "Similarity":
-        """Return the measure with every such statistic fixed. It never sees labels."""
+    def _fitted(self, items: Sequence[Any], known: Known | None = None) -> "Similarity":
+        """Return the measure with every such statistic fixed. It never sees labels.
+
+        A caller that holds the matrices of `_leaves` passes `known`, so that none is computed again.
+        """
         return self
 
     @property
     def _any_width(self) -> bool:
         """Whether rows of a table may differ in length from those of the training table."""
         return bool(self._inner()) and all(inner._any_width for inner in self._inner())
+
+    def _steady(self) -> "Similarity":
+        """Return the measure in a form whose last bits do not depend on the batch of rows."""
+        return self
 
     def _versions(self) -> dict[str, str]:
         """Return the versions of the libraries that the values depend on."""
@@ -235,44 +248,3 @@ class Similarity(BaseEstimator, ABC):
 
 def _overrides(measure: type, *methods: str) -> bool:
     return any(getattr(measure, name) is not getattr(Similarity, name) for name in methods)
-
-
-@functools.cache
-def _defaults(measure: type) -> dict[str, Any]:
-    """Return each option's default. That of a required option equals no value."""
-    options = inspect.signature(measure).parameters.values()
-    named = (one for one in options if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD))
-    return {one.name: one.default for one in named}
-
-
-def _copied(value: Any) -> Any:
-    if isinstance(value, Similarity):
-        return value._copy()
-    if type(value) is dict:
-        return {key: _copied(entry) for key, entry in value.items()}
-    return type(value)(map(_copied, value)) if type(value) in (list, tuple) else value
-
-
-def _plain(value: Any) -> Any:
-    """Return an option as JSON would, so that a measure equals its saved copy."""
-    if isinstance(value, dict):
-        return {key: _plain(entry) for key, entry in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(entry) for entry in value]
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def _short(value: Any) -> str:
-    if isinstance(value, Similarity):
-        return str(value)
-    if callable(value):
-        return getattr(value, "__name__", type(value).__name__)
-    if isinstance(value, float):
-        return f"{value:g}"
-    # Measures and weights are never cut, since they are what tells one blend from another.
-    if isinstance(value, list):
-        return f"[{', '.join(map(_short, value))}]"
-    if isinstance(value, dict) and not any(isinstance(entry, dict) for entry in value.values()):
-        return f"{{{', '.join(f'{key!r}: {_short(entry)}' for key, entry in value.items())}}}"
-    text = " ".join(repr(value.item() if getattr(value, "ndim", 1) == 0 else value).split())
-    return text if len(text) <= 30 else f"{text[:27]}..."

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pbsc._types import Floats
-from pbsc.similarity._base import Similarity
+from pbsc._types import Floats, Indices
+from pbsc.similarity._base import Known, Similarity
 from pbsc.similarity._blocks import Fill
 from pbsc.similarity._checks import bad_option, is_number
 
@@ -40,16 +40,18 @@ class DistanceSimilarity(Similarity):
     def _learns(self) -> bool:
         return isinstance(self.scale, str) and self.scale == "median"
 
-    def _fitted(self, items: Sequence[Any]) -> Similarity:
+    def _fitted(self, items: Sequence[Any], known: Known | None = None) -> Similarity:
         if not self._learns:
             return self
-        return self._copy(scale=median_distance(self._among(self._sample(items))))
+        if known is None:
+            distances = self._among(self._sample(items))
+        else:
+            distances = known(self._leaves()[0], _sampled_positions(len(items)))
+        return self._copy(scale=median_distance(distances))
 
     def _sample(self, items: Sequence[Any]) -> Any:
         # All are prepared, so that a bad item is named by its own position.
-        prepared = self._prepare(items)
-        # The legacy generator's stream is frozen, so the sample is the same in every NumPy.
-        return prepared[np.sort(np.random.RandomState(0).permutation(len(items))[:_SAMPLED_ITEMS])]
+        return self._prepare(items)[_sampled_positions(len(items))]
 
     def _among(self, sample: Any) -> Floats:
         return Distances(measure=self)._compare(sample)
@@ -61,7 +63,7 @@ class DistanceSimilarity(Similarity):
         return [Distances(measure=self._copy(scale=1.0, signed=False))]
 
     def _from_leaves(self, matrix_of: Callable[[Similarity], Floats]) -> Floats:
-        values = matrix_of(*self._leaves())
+        values = matrix_of(self._leaves()[0])
         if self.scale is None:
             return values
         for start in range(0, len(values), _ROWS_CONVERTED):
@@ -119,6 +121,11 @@ class Distances(Similarity):
 
     def _pairs_per_block(self, rows: Any, columns: Any) -> float:
         return self.measure._pairs_per_block(rows, columns)
+
+
+def _sampled_positions(n_items: int) -> Indices:
+    # The legacy generator's stream is frozen, so the sample is the same in every NumPy.
+    return np.sort(np.random.RandomState(0).permutation(n_items)[:_SAMPLED_ITEMS]).astype(np.intp)
 
 
 def median_distance(distances: Floats) -> float:

@@ -3,7 +3,8 @@
 import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,12 +19,37 @@ from pbsc.similarity._tables import as_table, is_table
 _ROWS_JUDGED = 200
 
 
-class _Reader(NamedTuple):
+@dataclass
+class _Reader:
     """What the measures that will read the items ask of them."""
 
-    kinds: set[str]  # with "any" if some measure is unknown, or still to be chosen
-    columns: list[Any]  # that a record must have
-    as_they_came: bool  # whether the user's own code may get them
+    kinds: set[str] = field(default_factory=set)  # "any" if one is unknown, or still to be chosen
+    columns: list[Any] = field(default_factory=list)  # that a record must have
+    other_columns: bool = False  # whether those beyond may be read too
+    as_they_came: bool = False  # whether the user's own code may get them
+
+    def add(self, similarity: Any) -> None:
+        if isinstance(similarity, list | tuple):
+            for entry in similarity:
+                self.add(entry)
+        elif isinstance(similarity, Similarity):
+            similarity._validate()
+            self._add_measure(similarity)
+        else:
+            self.kinds.add(_kind_named(similarity) if isinstance(similarity, str) else "any")
+            self.other_columns = True
+            self.as_they_came |= not isinstance(similarity, str)
+
+    def _add_measure(self, measure: Similarity) -> None:
+        self.as_they_came |= any(part._calls_user_code for part in measure._walk())
+        if not measure._calls_user_code and (columns := getattr(measure, "columns", None)):
+            self.kinds.add("record")
+            self.columns += columns
+        elif measure._inner():
+            self.add(measure._inner())
+        else:
+            self.kinds.add(measure.kind)
+            self.other_columns = True
 
 
 def as_items(X: Any, similarity: Any = None, like: Any = None) -> Any:
@@ -38,9 +64,11 @@ def as_items(X: Any, similarity: Any = None, like: Any = None) -> Any:
     if sparse.issparse(stored):
         return as_table(stored)
     _refuse_one_item(X)
-    reader = _reader_of(similarity)
+    reader = _Reader()
+    reader.add(similarity)
     if _is_frame(X) and _holds_records(X, reader):
-        return frame_records(X, reader.columns)
+        plain = (lambda column: column) if reader.as_they_came else without_rdkit_objects
+        return frame_records(X, reader.columns, reader.other_columns, plain)
     if hasattr(X, "__array__"):
         array = np.asarray(X)
         if array.ndim == 0:
@@ -73,29 +101,9 @@ def is_row(item: Any) -> bool:
     return isinstance(item, list | tuple) or (isinstance(item, np.ndarray) and item.ndim == 1)
 
 
-def _reader_of(similarity: Any) -> _Reader:
-    kinds, columns, as_they_came = set(), [], False
-    pending = [similarity]
-    while pending:
-        one = pending.pop()
-        if isinstance(one, list | tuple):
-            pending += one
-        elif isinstance(one, str) and one in MEASURES:
-            kind = measure_class(one).kind
-            kinds.add(kind if isinstance(kind, str) else "any")  # a blend's depends on its options
-        elif isinstance(one, str):
-            kinds.add(one.partition("auto:")[2] or "any")
-        elif isinstance(one, Similarity):
-            one._validate()
-            kinds.update(part.kind for part in one._walk() if not part._inner())
-            as_they_came |= any(part._calls_user_code for part in one._walk())
-            for record in (part for part in one._walk() if part.name == "record"):
-                kinds.add("record")
-                columns += getattr(record, "columns", None) or ()
-        else:
-            kinds.add("any")
-            as_they_came = True
-    return _Reader(kinds, columns, as_they_came)
+def _kind_named(name: str) -> str:
+    kind = measure_class(name).kind if name in MEASURES else name.partition("auto:")[2]
+    return kind if kind and isinstance(kind, str) else "any"  # a blend's depends on its options
 
 
 def _is_frame(X: Any) -> bool:

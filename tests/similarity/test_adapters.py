@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from naive.laws import check_laws
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from sklearn.base import clone
 
 from pbsc.similarity import get, pairwise
@@ -135,3 +136,10 @@ def test_scales_of_one_distance_share_their_pairs():
     K = pairwise(range(4), similarity=get("blend", measures=[near, far]))
     assert set(calls.values()) == {1}
     assert_array_equal(K, (pairwise(range(4), None, near) + pairwise(range(4), None, far)) / 2)
+
+
+def test_a_scale_can_come_from_distances_that_are_already_known():
+    items = np.random.default_rng(0).normal(size=(80, 2))
+    measure = get("power", measure=by_median("euclidean"), power=2)
+    doubled = measure._fitted(items, lambda _, at: 2 * cdist(items[at], items[at]))
+    assert doubled.measure.scale == pytest.approx(2 * measure._fitted(items).measure.scale, 1e-5)

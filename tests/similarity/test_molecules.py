@@ -4,6 +4,7 @@ import sys
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -112,3 +113,9 @@ def test_without_rdkit_they_remain_strings(monkeypatch):
         pairwise(SMILES, similarity="morgan")
     with pytest.raises(TypeError, match=r"networkx graphs.*pbsc-learn\[chem\]"):
         pairwise(SMILES, similarity="wl")
+
+
+def test_a_column_of_molecules_is_a_field_of_a_record():
+    frame = pd.DataFrame({"molecule": MOLECULES, "phase": ["liquid"] * 8})
+    expected = (pairwise(SMILES, similarity="morgan") + 1) / 2
+    assert_array_equal(pairwise(frame, similarity="record"), expected)

@@ -8,6 +8,7 @@ from naive import series as naive
 from naive.laws import check_laws
 from numpy.testing import assert_allclose, assert_array_equal
 
+import pbsc
 from pbsc.similarity import get, pairwise
 
 
@@ -75,3 +76,14 @@ def test_steps_given_as_channels_and_a_window_in_steps_are_noticed():
         pairwise(np.ones((4, 50, 3)), similarity="dtw")
     with pytest.raises(ValueError, match="a share of the length"):
         get("dtw", window=10)
+
+
+def test_a_model_of_equal_series_takes_other_lengths_and_saves(tmp_path):
+    waves = np.sin(np.outer(np.linspace(1, 1.2, 12) * np.tile([1, 3], 6), np.linspace(0, 6, 30)))
+    model = pbsc.PBSCN(get("dtw", scale="median")).fit(waves, ["slow", "fast"] * 6)
+    new = np.sin(np.outer([1.1, 3.3], np.linspace(0, 6, 41)))
+    assert list(model.predict(new)) == ["slow", "fast"]
+    pbsc.save(model, tmp_path / "model")
+    assert_array_equal(
+        pbsc.load(tmp_path / "model").decision_function(new), model.decision_function(new)
+    )

@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 from naive.laws import check_laws
 from numpy.testing import assert_array_equal
@@ -137,3 +138,16 @@ def test_a_distance_in_place_of_a_similarity_warns():
     with warnings.catch_warnings(action="error"):
         pairwise(WORDS, similarity=lambda a, b: 0)
         pairwise(range(4), similarity=lambda a, b: np.sign(a - b))
+
+
+def test_an_option_may_be_a_table():
+    class Looked(Similarity):
+        def __init__(self, table=None):
+            self.table = table
+
+        def compare(self, item, training_item):
+            return self.table.loc[item, training_item]
+
+    table = pd.DataFrame([[1, 0.2], [0.4, 1]], index=[*"ab"], columns=[*"ab"])
+    assert_array_equal(pairwise(["a", "b"], similarity=Looked(table)), table)
+    assert Looked(table) == Looked(table) != Looked(table / 2)

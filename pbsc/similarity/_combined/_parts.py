@@ -23,7 +23,7 @@ class Parts:
 
 def inner_measure(option: Any) -> Similarity:
     """Return the measure that an option holds, or that its name or function stands for."""
-    return option if isinstance(option, Similarity) else as_measure(option)
+    return (option if isinstance(option, Similarity) else as_measure(option))._steady()
 
 
 def require_matrices(count: int, rows: Any, columns: Any) -> None:

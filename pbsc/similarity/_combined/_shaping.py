@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from pbsc._types import Floats
-from pbsc.similarity._base import Similarity
+from pbsc.similarity._base import Known, Similarity
 from pbsc.similarity._checks import bad_option, check_number, check_weights
 from pbsc.similarity._combined._arithmetic import signed_power, weighted_mean
 from pbsc.similarity._combined._parts import Parts, inner_measure, require_matrices
@@ -46,8 +46,8 @@ class _Shaped(Similarity):
     def _holding(self, inner: list[Similarity]) -> Similarity:
         """Return a copy with these measures in place of its own."""
 
-    def _fitted(self, items: Sequence[Any]) -> Similarity:
-        fit = functools.cache(lambda measure: measure._fitted(items))
+    def _fitted(self, items: Sequence[Any], known: Known | None = None) -> Similarity:
+        fit = functools.cache(lambda measure: measure._fitted(items, known))
 
         def fitted(measure: Similarity) -> Similarity:
             if isinstance(measure, _Shaped):
@@ -72,7 +72,8 @@ class _Shaped(Similarity):
 
         def matrix_of(leaf: Similarity) -> Floats:
             if leaf not in kept:
-                kept[leaf] = leaf._compare(*sides[leaf], n_jobs, verbose)
+                left, right = sides[leaf]
+                kept[leaf] = leaf._compare(left, right, n_jobs, verbose)
             uses_left[leaf] -= 1
             return kept[leaf].copy() if uses_left[leaf] else kept.pop(leaf)
 

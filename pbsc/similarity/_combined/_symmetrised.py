@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pbsc._types import Floats
-from pbsc.similarity._base import Similarity
+from pbsc.similarity._base import Known, Similarity
 from pbsc.similarity._combined._parts import inner_measure, require_matrices
 
 
@@ -31,7 +31,7 @@ class Symmetrised(Similarity):
     def _inner(self) -> list[Similarity]:
         return [inner_measure(self.measure)]
 
-    def _fitted(self, items: Sequence[Any]) -> Similarity:
+    def _fitted(self, items: Sequence[Any], known: Known | None = None) -> Similarity:
         fitted = inner_measure(self.measure)._fitted(items)
         return self._copy(measure=fitted) if self._learns else self
 

@@ -62,6 +62,6 @@ def _warn_if_measurements(graphs: Sequence[Any], key: str) -> None:
 
 def is_real(label: Any) -> bool:
     """Whether it is a float, or a row that holds one."""
-    if isinstance(label, list | tuple | np.ndarray) and getattr(label, "ndim", 1):
+    if isinstance(label, list | tuple) or (isinstance(label, np.ndarray) and label.ndim):
         return any(isinstance(entry, float | np.floating) for entry in label)
     return isinstance(label, float | np.floating)

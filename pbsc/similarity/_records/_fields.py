@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pbsc._types import Floats
-from pbsc.similarity._base import Similarity
+from pbsc.similarity._base import Known, Similarity
 from pbsc.similarity._blocks import Fill
 from pbsc.similarity._checks import wrong_item
 from pbsc.similarity._distances import DistanceSimilarity, median_distance
@@ -79,7 +79,7 @@ class Number(DistanceSimilarity):
     def psd(self) -> bool:
         return not self.signed
 
-    def _fitted(self, items: Sequence[Any]) -> Similarity:
+    def _fitted(self, items: Sequence[Any], known: Known | None = None) -> Similarity:
         if not self._learns:
             return self
         # Evenly spaced ranks with both ends, so that a rare value counts and the order does not.

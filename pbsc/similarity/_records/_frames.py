@@ -4,7 +4,7 @@ import datetime
 import numbers
 import reprlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,19 +26,21 @@ def are_records(items: Sequence[Any]) -> bool:
     if not isinstance(items, list) or not all(isinstance(item, Mapping) for item in items):
         return False
     values = (value for item in items for value in item.values())
-    return not all(isinstance(value, numbers.Real) and value >= 0 for value in values)
+    return not all(isinstance(value, numbers.Real) and float(value) >= 0 for value in values)
 
 
-def frame_records(frame: Any, needed: Sequence[Any]) -> list[dict[Any, Any]]:
-    """Return the rows, with None for what is missing. Only `needed` columns are kept, if any."""
+def frame_records(
+    frame: Any, needed: Sequence[Any], others_too: bool, convert: Callable[[list[Any]], list[Any]]
+) -> list[dict[Any, Any]]:
+    """Return the rows, with None for what is missing. Each column goes through `convert`."""
     counts = Counter(_plain(name) for name in frame.columns)
-    names = list(dict.fromkeys(needed) or counts)
+    names = list(dict.fromkeys([*(counts if others_too else ()), *needed]))
     for name in names:
         if counts[name] != 1:
             fault = "more than one column" if counts[name] else "no column"
             known = f" has {fault} named {name!r}. Its columns are {reprlib.repr([*counts])}."
             raise ValueError(Message(THE_DATA, known))
-    columns = [map(_plain, frame[name].to_list()) for name in names]
+    columns = [convert([*map(_plain, frame[name].to_list())]) for name in names]
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from pbsc._advice import Message, message_of
 from pbsc._types import Floats, Indices
-from pbsc.similarity._base import Similarity
+from pbsc.similarity._base import Known, Similarity
 from pbsc.similarity._checks import bad_option, check_weights, wrong_item
 from pbsc.similarity._combined import Parts, inner_measure, require_matrices, weighted_mean
 from pbsc.similarity._distances import not_fitted
 from pbsc.similarity._items import is_graph, is_row
+from pbsc.similarity._molecules import Smiles, is_molecule
 from pbsc.similarity._records._fields import as_number
 from pbsc.similarity._records._frames import is_missing
 from pbsc.similarity._registry import get
@@ -100,7 +101,7 @@ class Record(Similarity):
             return [self.weights[name] for name in self.columns or ()]
         return [1] * len(self.columns or ()) if self.weights is None else self.weights
 
-    def _fitted(self, items: Sequence[Any]) -> Similarity:
+    def _fitted(self, items: Sequence[Any], known: Known | None = None) -> Similarity:
         self._require_dicts(items)
         names = dict.fromkeys(name for item in items for name in item)
         for name in self.columns or ():
@@ -159,6 +160,8 @@ class Record(Similarity):
 def field_measure(values: Sequence[Any]) -> Similarity:
     """Return the measure for a column, from its training values alone."""
     present = [value for value in values if not is_missing(value)]
+    if present and all(isinstance(value, Smiles) or is_molecule(value) for value in present):
+        return get("morgan")
     if all(isinstance(value, str) for value in present):
         distinct = len(set(present))
         if distinct <= _MOST_CATEGORIES and 2 * distinct <= max(len(present), 4):

@@ -1,5 +1,6 @@
 """Edit measures, through rapidfuzz."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -60,13 +61,17 @@ class Levenshtein(EitherStrand, EditSimilarity):
         self._scorer_options()
 
     def _scorer_options(self) -> Options:
-        costs = [self.insert, self.delete, self.substitute]
-        return {"weights": tuple(whole_numbers(costs, "levenshtein: the costs"))}
+        return {"weights": _whole_costs(self.insert, self.delete, self.substitute)}
 
     def _nanoseconds(self, row_length: float, column_length: float) -> float:
         if self.insert == self.delete == self.substitute:
             return super()._nanoseconds(row_length, column_length)
         return 2 * row_length * column_length
+
+
+@functools.lru_cache(maxsize=32)
+def _whole_costs(*costs: float) -> tuple[int, ...]:
+    return tuple(whole_numbers(costs, "levenshtein: the costs"))
 
 
 class Damerau(EditSimilarity):

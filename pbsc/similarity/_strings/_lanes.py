@@ -56,8 +56,7 @@ class LaneSimilarity(Similarity):
 
     kind = "string"
     _long_enough_alone: ClassVar[float] = math.inf  # the length at which one pair fills the lanes
-    # Whether the last bits depend on which side gets the lanes. The rows then have no say in that.
-    _rounds: ClassVar[bool] = False
+    _rows_choose_lanes = True  # False keeps the last bits the same in any batch of rows
 
     @property
     def symmetric(self) -> bool:
@@ -91,8 +90,8 @@ class LaneSimilarity(Similarity):
             block = out[down, across]
             height, width = block.shape
             reach = down.start - across.start if triangle else width  # the largest j - i needed
-            by_columns = self._rounds and not triangle
-            swapped = len(columns) < _FEW_COLUMNS if by_columns else height > width
+            by_shape = self._rows_choose_lanes or triangle
+            swapped = height > width if by_shape else len(columns) < _FEW_COLUMNS
             if swapped:
                 scorer = self._scorer(swapped=True)
                 scorer.fill(block.T, columns[across], rows[down], -height, reach)

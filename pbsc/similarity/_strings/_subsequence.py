@@ -24,7 +24,6 @@ class Subsequence(LaneSimilarity):
     """
 
     name = "subsequence"
-    _rounds = True
 
     def __init__(self, *, n: int = 3, decay: float = 0.5, signed: bool = False) -> None:
         self.n = n
@@ -40,6 +39,11 @@ class Subsequence(LaneSimilarity):
         check_number(self, "decay", 0, strict=True)
         if self.decay > 1:
             raise bad_option(self, "decay", "at most 1")
+
+    def _steady(self) -> "Subsequence":
+        steady = self._copy()
+        steady._rows_choose_lanes = False  # the order of the sums depends on who gets the lanes
+        return steady
 
     def _scorer(self, swapped: bool = False) -> Scorer:
         return SubsequenceScorer(self.n, self.decay)
