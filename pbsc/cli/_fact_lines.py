@@ -8,6 +8,7 @@ from pbsc._advice import printable
 Facts = dict[str, Any]
 
 _MOST_LISTED = 10
+_LONGEST_MEASURE = 76
 
 
 def as_text(facts: Facts, everything: bool = False) -> str:
@@ -31,13 +32,19 @@ def _lines(name: str, value: Any, everything: bool) -> list[str]:
         return [f"{kind}: {one['statement']}" for kind, one in value.items()] or [none]
     if isinstance(value, dict):
         form = {"compared": "{}: {}", "left_out": "{}: {}", "classes": "{} ({})"}.get(name, "{}={}")
-        value = [form.format(key, _short(entry)) for key, entry in value.items()]
+        keys = map(_clipped, value) if name == "compared" and not everything else value
+        value = list(map(form.format, keys, map(_short, value.values())))
     if not isinstance(value, list):
         return [_short(value)]
     most = len(value) if everything or name == "parameters" else _MOST_LISTED
     rest = [f"and {len(value) - most:,} more"] if len(value) > most else []
     entries = [*map(str, value[:most]), *rest] or ["none"]
     return entries if name in ("kept", "compared", "left_out") else [", ".join(entries)]
+
+
+def _clipped(measure: str) -> str:
+    """A blend can fill many lines, and the one that was chosen is printed whole anyway."""
+    return textwrap.shorten(measure, _LONGEST_MEASURE, placeholder=" ...")
 
 
 def _short(value: Any) -> str:

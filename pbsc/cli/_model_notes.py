@@ -112,8 +112,9 @@ def _first_that_reads(name: str, kept: dict[str, str], given: dict[str, Any], qu
             continue
         if lost.keys() & _ITEM_COLUMNS and data.format in (*_TABLES, "jsonl"):
             raise errors[False]  # another of the table's columns is no stand-in for the items'
-        if carried:
-            note(f"Reading {name} as at fit: {as_flags(carried)}", quiet)
+        # A column of groups is only carried so that it is not taken for a feature.
+        if told := {k: v for k, v in carried.items() if k != "group_column"}:
+            note(f"Reading {name} as at fit: {as_flags(told)}", quiet)
         if lost:
             warn(f"{as_flags(lost)} does not fit {name}, which is read as {data.format}.")
         show_notes(data, quiet)

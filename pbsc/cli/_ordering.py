@@ -14,7 +14,8 @@ from pbsc.cli._spelling import in_shell_words
 from pbsc.io import Data, NamedList, NamedMatrix, count_rows
 from pbsc.similarity import as_items, pairwise, resolve
 
-_POSITION = re.compile(r"at position (\d+)")
+_QUOTED = r"(?<!\w)'[^']*'" + r'|"[^"]*"'
+_POSITION = re.compile(r"at position(s?) (\d+(?:(?:, | and )\d+\b(?! more))*)")
 
 
 def by_id(ids: list[str] | None, count: int) -> Indices:
@@ -66,9 +67,16 @@ def naming_bad_items(data: Data, similarity: Any) -> Iterator[None]:
             for measure in resolve(similarity, items):
                 pairwise(items, items[:1], measure)
         except (TypeError, ValueError) as in_file:
-            names, word = row_names(data), "with ID" if data.ids else "number"
-            text = in_shell_words(in_file)
-            # Only the first: a message names the place before it quotes the item.
-            named = _POSITION.sub(lambda found: f"{word} {names[int(found[1])]}", text, count=1)
-            raise ValueError(named) from None
+            raise ValueError(_with_names(in_file, data)) from None
         raise
+
+
+def _with_names(error: Exception, data: Data) -> str:
+    names, word = row_names(data), "with ID" if data.ids else "number"
+
+    def named(found: re.Match[str]) -> str:
+        if found[1] is None:  # a quotation of the user's own item
+            return found[0]
+        return f"{word}{found[1]} " + re.sub(r"\d+", lambda place: names[int(place[0])], found[2])
+
+    return re.sub(f"{_QUOTED}|{_POSITION.pattern}", named, in_shell_words(error))

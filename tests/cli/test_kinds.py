@@ -54,6 +54,8 @@ def test_molecules(flags, run, write):
     assert labels_of(run("predict model new.csv")) == ["amine", "alcohol"]
     write("bad.csv", [["id", "smiles"], ["z", "C1CC"], ["a", "CCO"]])
     assert "with ID z" in run("predict model bad.csv", status=2).err
+    write("bad.csv", [["id", "smiles"], ["z", "(at position 7"], ["a", "CCO"]])
+    assert "with ID z, '(at position 7'" in run("predict model bad.csv", status=2).err
 
 
 def test_where_indices_start_is_not_guessed_again(run):

@@ -17,6 +17,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 TUTORIALS = (DOCS / "tutorials.md").read_text("utf-8")
 SECTIONS = dict(section.split("\n", 1) for section in TUTORIALS.split("\n## ")[1:])
 CODE = r"\n\n```py\n(.*?)^```"
+ONE_CORE = {"LOKY_MAX_CPU_COUNT": "1"}  # starting workers would take longer than these fits
 
 pytestmark = pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
 
@@ -26,11 +27,11 @@ def session(text, folder, **environment):
     commands = f'python() {{ {python} "$@"; }}\npbsc() {{ python -m pbsc "$@"; }}\n'
     blocks = re.findall(r"^```sh\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     assert blocks
+    inherited = {name: value for name, value in os.environ.items() if name != "PBSC_DATA"}
     done = subprocess.run(
         ["sh", "-ec", commands + "".join(blocks)],
         cwd=folder,
-        env={name: value for name, value in os.environ.items() if name != "PBSC_DATA"}
-        | environment,
+        env=inherited | ONE_CORE | environment,
         capture_output=True,
         encoding="utf-8",
     )

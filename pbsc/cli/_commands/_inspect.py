@@ -43,6 +43,7 @@ def inspect(
     from pbsc.cli._specs import parse_similarity
     from pbsc.evaluation import to_json
     from pbsc.io import is_model, load
+    from pbsc.similarity import is_auto
 
     require_share("delta", delta)
     if is_model(source):
@@ -51,7 +52,7 @@ def inspect(
         facts = _facts.model_facts(load(source), delta)
     else:
         wanted = parse_similarity(None if similarity is None else [similarity])
-        if str(wanted).partition(":")[0] == "auto" or isinstance(wanted, list):
+        if is_auto(wanted) or isinstance(wanted, list):
             raise ValueError(
                 "Name one measure with --similarity. `pbsc fit` chooses among several."
             )
