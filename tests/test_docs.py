@@ -2,10 +2,13 @@
 
 import doctest
 import importlib
+import os
 import re
 from pathlib import Path
 
 import pytest
+
+from pbsc.datasets import entry_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -19,6 +22,11 @@ def blocks(page):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
+    if os.environ.get("PBSC_DATA"):
+        monkeypatch.setenv("PBSC_DATA", os.path.abspath(os.environ["PBSC_DATA"]))
+    for name in re.findall(r'datasets\.load\("([\w-]+)"', "".join(blocks(page))):
+        if entry_of(name).status == "download":
+            pytest.skip(f"needs the data set {name}: set PBSC_DATA")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     namespace = {"__name__": "example"}

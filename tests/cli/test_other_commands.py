@@ -6,7 +6,7 @@ import pytest
 
 import pbsc
 from pbsc.cli._specs import parse_similarity
-from pbsc.evaluation import TABLES, evaluate, method_names
+from pbsc.evaluation import TABLE_NAMES, evaluate, method_names
 from pbsc.io import FORMATS, KINDS
 from pbsc.similarity import get, names, pairwise
 
@@ -26,7 +26,7 @@ def test_help_keeps_up_with_the_library(run):
         *method_names(),
         *FORMATS,
         *KINDS,
-        *TABLES,
+        *TABLE_NAMES,
         *(f"--{name.replace('_', '-')}" for name in options),
     ]
     assert [name for name in wanted if name not in text] == []

@@ -63,6 +63,15 @@ def test_spreadsheet(tmp_path):
     assert re.search(r"1,person,.*,Greta Lindqvist,.*\n2,company,", printed)
 
 
+def test_proteins_from_groups_to_strangers(tmp_path, data_dir):
+    printed = session((DOCS / "trust.md").read_text("utf-8"), tmp_path, PBSC_DATA=str(data_dir))
+    assert "came in groups" in " ".join(printed.split())
+    with (tmp_path / "answers.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert list(rows[0])[-2:] == ["familiarity", "set"]
+    assert sum(not row["label"] for row in rows) > 0.3 * len(rows)  # chance: 0.1
+
+
 def test_the_recipes_extend_a_copy_of_the_package(tmp_path):
     page, flags = (DOCS / "extending.md").read_text("utf-8"), re.DOTALL | re.MULTILINE
     for folder in reversed(pbsc.__path__):

@@ -169,10 +169,10 @@ def reproduce(
         raise ValueError("Pass --json or --markdown, not both.")
 
     from pbsc import evaluation
-    from pbsc.evaluation import TABLES
+    from pbsc.evaluation import TABLE_NAMES
 
-    if table not in TABLES:
-        raise ValueError(f"There is no table {table!r}. Use one of {', '.join(TABLES)}.")
+    if table not in TABLE_NAMES:
+        raise ValueError(f"There is no table {table!r}. Use one of {', '.join(TABLE_NAMES)}.")
     with cluster(scheduler) as client:
         result = evaluation.reproduce(
             table,

@@ -1,5 +1,6 @@
 """pbsc similarity"""
 
+import inspect
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,7 +19,8 @@ def _print_measures() -> None:
     from pbsc.similarity import get, names
 
     for measure in map(get, names()):
-        options = ",".join(f"{name}={value}" for name, value in measure._defaults().items())
+        defaults = inspect.signature(type(measure)).parameters.values()
+        options = ",".join(f"{one.name}={one.default}" for one in defaults)
         show(f"{measure.name:18}{measure.kind:10}{options}".rstrip())
 
 
