@@ -169,7 +169,7 @@ class Similarity(BaseEstimator, ABC):
     def _fitted(self, items: Sequence[Any], known: Known | None = None) -> "Similarity":
         """Return the measure with every such statistic fixed. It never sees labels.
 
-        A caller that holds the matrices of `_leaves` passes `known`, so that none is computed again.
+        A caller that holds the matrices of `_leaves` passes `known`, so that none is redone.
         """
         return self
 

@@ -105,6 +105,11 @@ def test_a_smiles_that_does_not_parse_is_named(name, text, fault, capfd):
     assert capfd.readouterr().err == ""
 
 
+def test_one_error_names_every_smiles_that_does_not_parse():
+    with pytest.raises(ValueError, match=r"position 1,.*Nor do those at positions 3, 4 and 5\."):
+        pairwise(["C", "?", "N", "?", "?", "?"], similarity="morgan")
+
+
 def test_without_rdkit_they_remain_strings(monkeypatch):
     monkeypatch.setitem(sys.modules, "rdkit", None)
     assert are_smiles(SMILES[:1]) == [False]

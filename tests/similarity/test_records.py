@@ -101,7 +101,7 @@ def test_numbers_alone_stay_vectors_unless_records_are_asked_for():
 @pytest.mark.parametrize(
     ("items", "error", "message"),
     [
-        ([{"age": None}, {"age": 1}, {"age": "?"}], TypeError, r"column 'age'.*position 2 is '\?'"),
+        ([{"age": None}, {"age": "?"}, {"age": 1}], TypeError, r"column 'age'.*position 1 is '\?'"),
         ([{"age": 1}, {"age": math.inf}], TypeError, "finite numbers.*position 1"),
         ([{"Age": 1}], ValueError, r"no training item has the column 'age'.*\['Age'\]"),
         (["a"], TypeError, "a list of dicts"),

@@ -73,15 +73,16 @@ class GraphSimilarity(Similarity):
     def _graphs(self, items: Sequence[Any], run: slice) -> list[Any]:
         """Return a run of checked items, with each molecule as its graph."""
         return [
-            item if is_graph(item) else self._molecule(item, position)
+            item if is_graph(item) else self._molecule(items, position)
             for position, item in enumerate(items[run], run.start)
         ]
 
-    def _molecule(self, item: Any, position: int) -> Any:
+    def _molecule(self, items: Sequence[Any], position: int) -> Any:
         try:
-            return as_graph(item, position)
+            return as_graph(items, position)
         except (ImportError, ValueError) as error:
-            wrong = wrong_item(self, "networkx graphs or molecules", position, item, str(error))
+            expected = "networkx graphs or molecules"
+            wrong = wrong_item(self, expected, position, items[position], str(error))
             raise NoGraphError(*wrong.args) from None
 
 

@@ -72,17 +72,18 @@ class Morgan(BagSimilarity):
         count = generator.GetCountFingerprint if self.bits else generator.GetSparseCountFingerprint
         hasher = Hasher()
         for first in range(0, len(items), _MOLECULES_PER_RUN):
-            run = enumerate(items[first : first + _MOLECULES_PER_RUN], first)
-            prints = [count(self._molecule(item, at)).GetNonzeroElements() for at, item in run]
+            run = range(first, min(first + _MOLECULES_PER_RUN, len(items)))
+            prints = [count(self._molecule(items, at)).GetNonzeroElements() for at in run]
             keys = hasher.many(key for one in prints for key in one)
             counts = np.array([n for one in prints for n in one.values()], dtype=np.float64)
             yield starts_of(map(len, prints)), keys, counts
 
-    def _molecule(self, item: Any, position: int) -> Any:
+    def _molecule(self, items: Sequence[Any], position: int) -> Any:
+        item = items[position]
         if not isinstance(item, str) and not is_molecule(item):
             fix = 'Compare fingerprints that you already have with "jaccard".'
             raise wrong_item(self, "SMILES or RDKit molecules", position, item, fix)
-        return parse(item, position)
+        return parse(items, position)
 
     def _reweigh(self, counts: Floats) -> Floats:
         return counts if self.counts else np.ones_like(counts)

@@ -3,9 +3,13 @@
 A `Mol` always stands for its SMILES, so that it gives the same values before and after saving.
 """
 
+import itertools
 import reprlib
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+_MOST_NAMED = 20
+_MOST_SEARCHED = 20_000  # a few seconds
 
 
 class Smiles(str):
@@ -46,9 +50,9 @@ def _plain(item: Any) -> Any:
     return dict(item.GetNonzeroElements()) if hasattr(item, "GetNonzeroElements") else item
 
 
-def parse(item: Any, position: int) -> Any:
-    """Return the molecule of a SMILES, or name the string and its fault."""
-    text = _plain(item).strip()
+def parse(items: Sequence[Any], position: int) -> Any:
+    """Return the molecule at this position, or name its fault and the later SMILES that fail."""
+    text = _plain(items[position]).strip()
     molecule = _read(text, sanitize=True)
     if molecule is None:
         unchecked = _read(text, sanitize=False)
@@ -56,9 +60,22 @@ def parse(item: Any, position: int) -> Any:
         raise ValueError(
             f"The SMILES at position {position}, {_shown(text)}, does not parse"
             + "".join(f" ({problem})" for problem in problems[:1])
-            + '. Mend or drop it, or compare the strings as they are, with "spectrum".'
+            + f".{_later_faults(items, position)} Mend or drop such strings, or compare them all "
+            'as they are, with "spectrum".'
         )
     return molecule
+
+
+def _later_faults(items: Sequence[Any], position: int) -> str:
+    later = range(position + 1, min(len(items), position + _MOST_SEARCHED))
+    texts = ((at, items[at]) for at in later if isinstance(items[at], str))
+    faulty = (str(at) for at, text in texts if _read(text.strip(), sanitize=True) is None)
+    found = list(itertools.islice(faulty, _MOST_NAMED + 1))
+    if len(found) < 2:
+        return "".join(f" Nor does that at position {at}." for at in found)
+    *first, last = found[:_MOST_NAMED]
+    more = ", among others" if len(found) > _MOST_NAMED else ""
+    return f" Nor do those at positions {', '.join(first)} and {last}{more}."
 
 
 def are_smiles(strings: Iterable[str]) -> list[bool]:
@@ -70,11 +87,11 @@ def are_smiles(strings: Iterable[str]) -> list[bool]:
     return [_read(text.strip(), sanitize=True) is not None for text in strings]
 
 
-def as_graph(item: Any, position: int) -> Any:
+def as_graph(items: Sequence[Any], position: int) -> Any:
     """Return a molecule's atoms, labelled by element and charge, and its bonds, by type."""
     import networkx as nx
 
-    molecule, graph = parse(item, position), nx.Graph()
+    molecule, graph = parse(items, position), nx.Graph()
     for index in range(molecule.GetNumAtoms()):
         atom = molecule.GetAtomWithIdx(index)
         charge = atom.GetFormalCharge()

@@ -21,6 +21,7 @@ from pbsc.similarity._records._frames import is_missing
 from pbsc.similarity._registry import get
 
 _MOST_CATEGORIES = 20
+_MOST_TRIED = 10
 
 
 @dataclass(eq=False)
@@ -191,13 +192,28 @@ def _on_present(action: Any, name: Any, values: list[Any]) -> Any:
     try:
         return action(present)
     except (TypeError, ValueError) as first_error:
-        error = first_error
-    try:  # again with the gaps filled, so that positions count records
-        action([present[0] if is_missing(value) else value for value in values] if present else [])
-    except (TypeError, ValueError) as second_error:
-        error = second_error
+        error: Exception = first_error
+    # Again with a sound value in each gap, so that positions count records.
+    sound = (value for value in present[:_MOST_TRIED] if _fault(action, [value]) is None)
+    if (filler := next(sound, None)) is not None:
+        error = _fault(action, [filler if is_missing(v) else v for v in values]) or error
+    counting = (
+        " Positions skip the records without it."
+        if filler is None and len(present) < len(values)
+        else ""
+    )
     kind = TypeError if isinstance(error, TypeError) else ValueError
-    raise kind(Message(f"In the column {name!r}: ", message_of(error))) from error.__cause__
+    raise kind(
+        Message(f"In the column {name!r}: ", message_of(error), counting)
+    ) from error.__cause__
+
+
+def _fault(action: Any, values: list[Any]) -> Exception | None:
+    try:
+        action(values)
+    except (TypeError, ValueError) as error:
+        return error
+    return None
 
 
 def _compare_field(
