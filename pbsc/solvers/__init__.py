@@ -20,9 +20,7 @@ if TYPE_CHECKING:
     from pbsc.solvers._ridge import LeftOutRidge, RidgeSpectrum
     from pbsc.solvers._solution import Solution
     from pbsc.solvers._solve import (
-        solve_pbsc_a,
         solve_pbsc_a_many,
-        solve_pbsc_n,
         solve_pbsc_n_many,
         warn_if_short,
     )

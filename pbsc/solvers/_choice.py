@@ -37,7 +37,7 @@ class Problems:
         n_jobs: int | None,
     ) -> None:
         self.design, self.Y, self.n_jobs = design, Y, n_jobs
-        self._reached: list[Solution | None] = list(starts or [None] * len(Y))
+        self._reached: list[Solution | None] = [*starts] if starts else [None] * len(Y)
         self._max_iter = max_iter
         self._n_iter = np.zeros(len(Y), np.intp)
         self.unsolved = list(range(len(Y)))

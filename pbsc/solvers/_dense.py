@@ -57,7 +57,7 @@ class DenseDesign(Design):
         super().__init__(self.matrix.K.shape, weights, voters)
         self._products: Products | None = None
         own, whole = np.ones(self.m) if weights is None else weights[self.rows], self.matrix.weights
-        kept = self.m / max(np.count_nonzero(whole), 1), self.p / (1 + self.matrix.K.shape[1])
+        kept = self.m / max(int(np.count_nonzero(whole)), 1), self.p / (1 + self.matrix.K.shape[1])
         # Whether it is the fit on all rows or a large fold of it, with its columns in order.
         self.follows_whole = bool(
             np.array_equal(own, whole[self.rows])

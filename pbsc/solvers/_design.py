@@ -15,10 +15,6 @@ class Design(ABC):
     weighted mean. Column 0 is the intercept's. Products take a row for each problem, in float64.
     """
 
-    def __new__(cls, *arguments: Any, **options: Any) -> Any:  # until callers name DenseDesign
-        dense = (kind for kind in cls.__subclasses__() if kind.__name__ == "DenseDesign")
-        return super().__new__(next(dense, cls))
-
     def __init__(
         self, shape: tuple[int, int], weights: Floats | None, voters: Indices | None
     ) -> None:
@@ -29,7 +25,9 @@ class Design(ABC):
         self.scales = np.sqrt(weights[self.rows] / weights.sum())
         self.m, self.p = len(self.rows), len(self.columns)
         self.gram_error = 0.0  # the relative error in A^T A, if A only stands for summed rows
-        self.cache: dict[str, Any] = {}  # what a solver learnt about A, for its next problem
+        # What a solver learnt about A, for its next problem. "hard" may be set beforehand, to say
+        # that a factorisation will pay.
+        self.cache: dict[str, Any] = {}
 
     def target(self, y: Floats) -> Floats:
         """Return the labels of all the matrix's rows, cut and scaled like this design's rows."""

@@ -45,8 +45,9 @@ def solve_pbsc_a_many(
 
     with single_threaded_blas():
         if not isinstance(design, DenseDesign):
-            from pbsc.solvers._sparse import solve_sparse_pbsc_a
+            from pbsc.solvers._sparse import SparseDesign, solve_sparse_pbsc_a
 
+            assert isinstance(design, SparseDesign)
             return solve_sparse_pbsc_a(design, Y, q, tol, max_iter, starts, n_jobs)
         problems = Problems(design, Y, max_iter or _MOST_ITERATIONS_A[solver], starts, n_jobs)
         return problems.solve(solve_one, Box(design.p, q, tol) if solver == "auto" else None, tol)
@@ -76,23 +77,14 @@ def solve_pbsc_n_many(
 
     with single_threaded_blas():
         if not isinstance(design, DenseDesign):
-            from pbsc.solvers._sparse import solve_sparse_pbsc_n
+            from pbsc.solvers._sparse import SparseDesign, solve_sparse_pbsc_n
 
+            assert isinstance(design, SparseDesign)
             return solve_sparse_pbsc_n(design, Y, q, C, tol, max_iter, starts, n_jobs)
         problems = Problems(design, Y, max_iter or _MOST_ITERATIONS_N[solver], starts, n_jobs)
         return problems.solve(
             solve_one, Entropy(design.p, q, C, tol) if solver == "auto" else None, tol
         )
-
-
-def solve_pbsc_a(
-    design, y, q, *, start=None, warn=False, **options
-):  # until its callers have moved
-    return solve_pbsc_a_many(design, y[None], q, start=start and [start], **options)[0]
-
-
-def solve_pbsc_n(design, y, q, C, *, start=None, warn=False, **options):
-    return solve_pbsc_n_many(design, y[None], q, C, start=start and [start], **options)[0]
 
 
 def _as_solutions(

@@ -37,6 +37,10 @@ class RidgeInverse:
         """Return the nearest shift that can be factorised."""
         return min(max(shift, self.least_shift(np.float64)), 1e28 * self._unit)
 
+    def must_widen(self, shift: float) -> bool:
+        """Whether this shift needs the Gram matrix anew, in float64."""
+        return self.dtype is np.float32 and 3 * shift < self.least_shift(np.float32)
+
     @property
     def error(self) -> float:
         """About how far off a solve is, relative to its size."""
@@ -44,7 +48,7 @@ class RidgeInverse:
 
     def factor(self, design: DenseDesign, shift: float, n_jobs: int | None) -> None:
         """Factorise at this shift, or at the nearest that is safe."""
-        if self.dtype is np.float32 and 3 * shift < self.least_shift(np.float32):
+        if self.must_widen(shift):
             self.dtype, self._gram = np.float64, None
         self.shift, shift = 0.0, max(self.safe_shift(shift), self.least_shift(self.dtype))
         if self._gram is None and self.dtype is np.float32:

@@ -11,6 +11,7 @@ products in float64, which prove the gap and remove the error.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,16 @@ _PATIENCE = 100  # steps in which the gap must halve
 _ROUNDING = 1e-15
 
 
+class _Mark(NamedTuple):
+    """Where the moving problems stood after a step."""
+
+    step: int
+    problems: Indices
+    Z: Floats
+    G: Floats
+    gaps: Floats
+
+
 class Lockstep:
     """Problems that step together. `live` lists those that are neither solved nor given up."""
 
@@ -41,9 +52,11 @@ class Lockstep:
     ) -> None:
         self.design, self.targets, self.penalty = design, design.target(Y), penalty
         self.tol, self.max_iter, n = tol, max_iter, len(Y)
-        self.live, self.n_iter = np.arange(n), np.zeros(n, np.intp)
+        self.live: Indices = np.arange(n)
+        self.n_iter = np.zeros(n, np.intp)
         self.solutions: dict[int, Solution] = {}
-        self.wanted_shifts = np.full(n, np.nan)  # what the last round says of the best shift
+        # What the last round says of each problem's best shift, and of its steps still to go.
+        self.outlook = np.full((n, 2), np.nan)
         self._aims = np.full(n, 0.7 * tol)  # for the estimated gap
         self._halved_gaps, self._halved_at = np.full(n, np.inf), np.zeros(n, np.intp)
         self._shift, self._mixer = 0.0, Mixer(n, design.p, _RELAXATION)
@@ -67,9 +80,8 @@ class Lockstep:
     def _step(self, inverse: RidgeInverse, n_steps: int) -> Floats:
         """Step each live problem until its estimated gap meets its aim. Return the estimates."""
         moving, shift, estimates = self.live, self._shift, np.full(len(self.n_iter), np.inf)
-        state = self._S, self._Z, self._G, self._X, self._pulls
-        S, Z, G, X, pulls = (whole[moving] for whole in state)
-        losses, self.wanted_shifts[:] = self._losses[moving], np.nan
+        S, Z, G, X, pulls, losses = (whole[moving] for whole in self._state)
+        self.outlook[:] = np.nan
         for step in range(1, n_steps + 1):
             checkpoint()
             Z = self.penalty.nearest(S, shift, G)
@@ -80,26 +92,27 @@ class Lockstep:
             pulls = G + shift * F
             losses -= _dots(pulls_before, move) + _dots(pulls, move)
             self.n_iter[moving] += 1
+            estimates[moving] = self._gaps(Z, G, X, pulls, losses) + inverse.rough_squares(F)
             if step == (n_steps + 1) // 2:
-                halfway = moving, Z, G
-            if step < 8 or step % 2 == 0 or step == n_steps:
-                estimates[moving] = self._gaps(Z, G, X, pulls, losses) + inverse.rough_squares(F)
-                # Steps on the solves' errors alone would drift along A's null space.
-                travel = X - self._X[moving]
-                only_errors = _dots(F, F) < inverse.error**2 * _dots(travel, travel)
-                stop = (estimates <= self._aims)[moving] | only_errors
-                if step == n_steps:
-                    self._weigh_shift(moving, Z, G, *halfway)
-                    stop[:] = True
-                if stop.any():
-                    for whole, part in zip(state, (S, Z, G, X, pulls), strict=True):
-                        whole[moving[stop]] = part[stop]
-                    still = (part[~stop] for part in (moving, S, G, X, F, pulls, losses))
-                    moving, S, G, X, F, pulls, losses = still
-            if not len(moving):
-                break
+                halfway = _Mark(step, moving, Z, G, estimates[moving])
+            if step == n_steps:
+                self._look_ahead(halfway, _Mark(step, moving, Z, G, estimates[moving]))
+            # Steps on the solves' errors alone would drift along A's null space.
+            travel = X - self._X[moving]
+            only_errors = _dots(F, F) < inverse.error**2 * _dots(travel, travel)
+            if (stop := (estimates <= self._aims)[moving] | only_errors | (step == n_steps)).any():
+                for whole, part in zip(self._state, (S, Z, G, X, pulls, losses), strict=True):
+                    whole[moving[stop]] = part[stop]
+                if stop.all():
+                    break
+                S, G, X, F, pulls, losses = (part[~stop] for part in (S, G, X, F, pulls, losses))
+                moving = moving[~stop]
             self._mixer.advance(moving, S, F)
         return estimates
+
+    @property
+    def _state(self) -> tuple[Floats, ...]:
+        return self._S, self._Z, self._G, self._X, self._pulls, self._losses
 
     def _gaps(self, Z: Floats, G: Floats, X: Floats, pulls: Floats, losses: Floats) -> Floats:
         """Return the gaps at Z, but for |A (x - z)|^2. The dual point is x's residual, or 0."""
@@ -150,15 +163,16 @@ class Lockstep:
                 self.solutions[k] = replace(found, posterior=posterior, dual=2 * C / q * duals[row])
         return [self.solutions[k].converged for k in problems]
 
-    def _weigh_shift(
-        self, now: Indices, Z: Floats, G: Floats, then: Indices, Z_then: Floats, G_then: Floats
-    ) -> None:
+    def _look_ahead(self, then: _Mark, now: _Mark) -> None:
         """The best shift makes z and g / shift alike in size, and in how far they still move."""
-        rows = np.searchsorted(then, now)
-        z_moves, g_moves = Z - Z_then[rows], G - G_then[rows]
+        rows = np.searchsorted(then.problems, now.problems)
+        z_moves, g_moves = now.Z - then.Z[rows], now.G - then.G[rows]
         with np.errstate(all="ignore"):
-            ratios = _dots(G, G) / _dots(Z, Z) * _dots(g_moves, g_moves) / _dots(z_moves, z_moves)
-        self.wanted_shifts[now] = ratios**0.25 / self.penalty.balance
+            sizes = _dots(now.G, now.G) / _dots(now.Z, now.Z)
+            moves = _dots(g_moves, g_moves) / _dots(z_moves, z_moves)
+            pace = np.fmax(np.log(then.gaps[rows] / now.gaps) / (now.step - then.step), 0.01)
+            self.outlook[now.problems, 0] = (sizes * moves) ** 0.25 / self.penalty.balance
+            self.outlook[now.problems, 1] = np.fmax(np.log(now.gaps / self.tol), 0) / pace
 
 
 def _dots(A: Floats, B: Floats) -> Floats:

@@ -21,7 +21,6 @@ class Penalty(ABC):
     first_shift: float
     balance: float  # at the best shift, about |gradient of h| / (shift |u|)
     latitude: float  # the factor by which a shift may miss the best at no cost
-    persistence: float | None  # along a path, the best shift moves as this power of `first_shift`
     usual_steps: float
     least_passes: float  # over A, in which the easiest problem is solved on its own
 
@@ -45,7 +44,7 @@ class Penalty(ABC):
 class Box(Penalty):
     """PBSC-A: h is 0 where every |u_i| <= 1 / (p q), and infinite elsewhere."""
 
-    balance, latitude, persistence = 2.0, 2.5, 0.5
+    balance, latitude = 2.0, 1.3
     least_passes = 50.0
 
     def __init__(self, p: int, q: float, tol: float) -> None:
@@ -61,7 +60,8 @@ class Box(Penalty):
 
     def gradient_near(self, start: Solution) -> Floats:
         w = start.weights
-        if start.pull is None or len(start.pull) != len(w):
+        # What held the weights at another q misleads more than it helps.
+        if start.pull is None or start.q != self.q or len(start.pull) != len(w):
             return np.zeros_like(w)
         return start.pull * ((len(w) * np.abs(w) > 1 - 1e-9) & (w * start.pull > 0))
 
@@ -73,7 +73,7 @@ class Box(Penalty):
 class Entropy(Penalty):
     """PBSC-N: h is KL / (2 C). For small weights that is a ridge, and one step solves it."""
 
-    balance, latitude, persistence = 1.0, 1.0, None
+    balance, latitude = 1.0, 1.0
     least_passes = 16.0
 
     def __init__(self, p: int, q: float, C: float, tol: float) -> None:

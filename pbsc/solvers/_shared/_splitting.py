@@ -18,7 +18,7 @@ from pbsc.solvers._shared._work import BATCH, factor_flops, step_flops
 from pbsc.solvers._solution import Solution
 
 _BATCHES_AT_ONCE = 16
-_FIRST_ROUND, _ROUND = 14, 30
+_FIRST_ROUND, _ROUND = 16, 30
 _MOST_CHANGE = 30.0  # of the shift, from one round to the next
 _MOST_CHANGES = 6  # splitting converges at any fixed shift, so the changes must end
 _KEPT_AT_ONCE = 24  # factors that must fit in memory, if a design is to keep its own
@@ -35,7 +35,10 @@ def solve_by_splitting(
 ) -> list[Solution]:
     """Return a solution for each row of Y. One that has stalled comes back short of `tol`."""
     inverse = design.cache.pop("inverse", None) or RidgeInverse(design)
-    _retune(inverse, design, penalty, _first_shift(design, penalty), len(Y), n_jobs)
+    # The guess at the shift tends to miss by as much as it did for the design's last problems.
+    shift = inverse.safe_shift(penalty.first_shift * design.cache.get(_miss_key(penalty), 1.0))
+    if not inverse.shift or _pays(inverse, shift, design, penalty, len(Y), None):
+        inverse.factor(design, shift, n_jobs)
 
     def begin(own: Indices) -> Lockstep:
         return Lockstep(design, Y[own], penalty, tol, max_iter[own], [starts[k] for k in own])
@@ -46,18 +49,13 @@ def solve_by_splitting(
         batches = thread_map(begin, parts[first : first + _BATCHES_AT_ONCE], n_jobs)
         _run_to_the_end(batches, inverse, design, penalty, n_jobs)
         solutions += [batch.solutions[k] for batch in batches for k in sorted(batch.solutions)]
-    design.cache["shift"] = type(penalty), penalty.first_shift, inverse.shift
     if _KEPT_AT_ONCE * np.dtype(inverse.dtype).itemsize * design.p**2 < memory_limit():
         design.cache["inverse"] = inverse
     return solutions
 
 
-def _first_shift(design: DenseDesign, penalty: Penalty) -> float:
-    """Go on from the shift that the design's last problems came to, if they were alike."""
-    kind, guessed, found = design.cache.get("shift", (None, 0.0, 0.0))
-    if kind is not type(penalty) or penalty.persistence is None:
-        return penalty.first_shift
-    return float(found * (penalty.first_shift / guessed) ** penalty.persistence)
+def _miss_key(penalty: Penalty) -> str:
+    return f"{type(penalty).__name__}: best shift over first"
 
 
 def _run_to_the_end(
@@ -72,30 +70,32 @@ def _run_to_the_end(
         while batches:
             run = functools.partial(Lockstep.run, inverse=inverse, n_steps=n_steps)
             thread_map(run, batches, n_jobs)
-            wanted = np.concatenate([batch.wanted_shifts[batch.live] for batch in batches])
-            advance(n_live - len(wanted))
+            outlook = np.vstack([batch.outlook[batch.live] for batch in batches])
+            advance(n_live - len(outlook))
             batches = [batch for batch in batches if len(batch.live)]
-            n_steps, n_live, wanted = _ROUND, len(wanted), wanted[~np.isnan(wanted)]
+            n_steps, n_live = _ROUND, len(outlook)
+            wanted, to_go = outlook[~np.isnan(outlook).any(axis=1)].T
             if len(wanted) and n_changes < _MOST_CHANGES:
                 change = np.clip(wanted / inverse.shift, 1 / _MOST_CHANGE, _MOST_CHANGE)
-                shift = inverse.shift * float(np.exp(np.log(change).mean()))
-                n_changes += _retune(inverse, design, penalty, shift, n_live, n_jobs)
+                shift = inverse.safe_shift(inverse.shift * float(np.exp(np.log(change).mean())))
+                design.cache[_miss_key(penalty)] = shift / penalty.first_shift
+                # The pace slackens as the gap falls.
+                if _pays(inverse, shift, design, penalty, len(wanted), 2 * float(to_go.mean())):
+                    inverse.factor(design, shift, n_jobs)
+                    n_changes += 1
 
 
-def _retune(
+def _pays(
     inverse: RidgeInverse,
+    shift: float,
     design: DenseDesign,
     penalty: Penalty,
-    shift: float,
     n_problems: int,
-    n_jobs: int | None,
+    steps_to_go: float | None,
 ) -> bool:
-    """Factorise at this shift if the steps that it saves are worth more. Say whether it did."""
-    if inverse.shift:
-        shift = inverse.safe_shift(shift)
-        miss = max(shift / inverse.shift, inverse.shift / shift) / penalty.latitude
-        saved = penalty.usual_steps * (math.sqrt(miss) - 1)
-        if saved * step_flops(design.p, n_problems) < factor_flops(design.p) or miss < 1.5:
-            return False
-    inverse.factor(design, shift, n_jobs)
-    return True
+    """Whether a new factor at this shift saves more steps than it costs."""
+    miss = max(shift / inverse.shift, inverse.shift / shift) / penalty.latitude
+    slowdown = math.sqrt(miss)
+    steps = penalty.usual_steps * slowdown if steps_to_go is None else steps_to_go
+    saved = steps * (1 - 1 / slowdown) * step_flops(design.p, n_problems)
+    return miss > 1.5 and saved > factor_flops(design.p) * (8 if inverse.must_widen(shift) else 1)

@@ -15,7 +15,7 @@ _CALLS_A_STEP = 4e6  # Python's share
 
 
 def factor_flops(p: int) -> float:
-    return _SINGLE * p**3 / 3 + 100 * p**2 + _CALLS_A_STEP
+    return _SINGLE * p**3 / 3 + 50 * p**2 + _CALLS_A_STEP
 
 
 def step_flops(p: int, n_problems: int) -> float:
