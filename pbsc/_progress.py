@@ -43,12 +43,14 @@ class _Stage:
     def share(self) -> float | None:
         return min(self.done / self.total, 1.0) if self.total else None
 
-    def status(self) -> str:
+    def status(self, inner: "list[_Stage]") -> str:
+        """Say how far it has come. It cannot end before the stages that are open inside it."""
         now, share = time.monotonic(), self.share()
         words = [] if share is None else [f"{share:.0%}"]
         words.append(f"{in_words(now - self.started)} so far")
-        if self.expected_end is not None and self.expected_end > now:
-            words.append(f"about {in_words(self.expected_end - now)} left")
+        end = max(one.expected_end or now for one in (self, *inner))
+        if self.expected_end is not None and end > now:
+            words.append(f"about {in_words(end - now)} left")
         return ", ".join(words)
 
 
@@ -178,7 +180,7 @@ def _terminal_bars(console: Any) -> Iterator[_Draw]:
             label = Text("  " * depth + printable(one.label))
             label.truncate(max(console.width - 64, 16), overflow="ellipsis")
             bar = ProgressBar(one.total or None, one.done, width=20)
-            table.add_row(label, bar, Text(one.status()))
+            table.add_row(label, bar, Text(one.status(stages[depth + 1 :])))
         live.update(table, refresh=True)
 
     with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
@@ -219,4 +221,5 @@ def _log_lines() -> Iterator[_Draw]:
 
 
 def _one_line(stages: list[_Stage]) -> str:
-    return " > ".join(f"{printable(one.label)} ({one.status()})" for one in stages)
+    parts = (f"{one.label} ({one.status(stages[i + 1 :])})" for i, one in enumerate(stages))
+    return printable(" > ".join(parts))

@@ -58,6 +58,14 @@ def test_the_stage_and_what_is_left_are_shown(where, clock, capsys, monkeypatch)
     assert seen.startswith("\r") == (where == "notebook")
 
 
+def test_a_fit_is_not_promised_before_its_stage(clock, capsys):
+    with whole_fit(1), stage("Comparing", 4) as advance:
+        expect(30, WAY_OUT)
+        clock.seconds = 20
+        advance()
+        wait_for("Fitting (20 s so far, about 60 s left) > Comparing (25%", capsys)
+
+
 def test_quick_or_quiet_work_shows_nothing(capsys, monkeypatch):
     monkeypatch.setattr(_progress, "_QUIET_SECONDS", 1e6)
     with progress("quick", 1, verbose=1) as advance:
