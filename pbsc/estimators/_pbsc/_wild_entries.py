@@ -9,6 +9,7 @@ from pbsc._types import Floats
 _NEAR_THE_TOP = 0.1  # of the largest magnitude
 _LEAP = 20.0  # from the largest other entry to the least wild one
 _MOST_WILD = 0.05  # of the entries
+_LEAST_MAGNITUDE = 1e-4  # following the others further down takes long, and ends in rounding
 
 
 def usual_magnitude(K: Floats, source: Source) -> float:
@@ -32,7 +33,7 @@ def usual_magnitude(K: Floats, source: Source) -> float:
     if first is None or not 0 < rest * _LEAP <= least_wild:
         return top
     warn(_describe(source, *first, n_wild, least_wild / rest))
-    return rest
+    return max(rest, _LEAST_MAGNITUDE)
 
 
 def _peaks_on_the_diagonal(K: Floats, top: float) -> bool:
