@@ -30,6 +30,7 @@ class ClosedForm(HeldOutLoss):
     strength: float
     tried: dict[float, tuple[float, float, float]]  # each strength's loss, error and squared loss
     weight_size: float = np.nan  # the root mean square of the ridge weights at this strength
+    freedom: float = 0.0  # their effective number, as a share: near 1 on clean data
 
 
 def closed_form(
@@ -47,7 +48,8 @@ def closed_form(
     else:
         task = replace(task, y=_standardised(task.y, weights))
         targets = task.y[:, None]
-    hold_out = _by_fold if task.own_folds and task.folds else _by_bundle
+    by_fold = task.own_folds and task.folds and not any(np.isin(*fold).any() for fold in task.folds)
+    hold_out = _by_fold if by_fold else _by_bundle
     for rough in (True, False) if len(K) >= _LEAST_ROUGH_ROWS else (False,):
         spectrum = RidgeSpectrum.of_matrix(K, targets, weights, task.square, rough)
         useful = within(strengths, *spectrum.useful_strengths)
@@ -55,7 +57,8 @@ def closed_form(
         if spectrum.resolves(found.strength):
             break
     u = spectrum.weights(found.strength)[:, 1:]
-    return replace(found, weight_size=float(np.linalg.norm(u) / np.sqrt(len(u) * K.shape[1])))
+    size = float(np.linalg.norm(u) / np.sqrt(len(u) * K.shape[1]))
+    return replace(found, weight_size=size, freedom=spectrum.freedom(found.strength))
 
 
 def best_strength(
@@ -125,15 +128,24 @@ def _by_bundle(
 def _by_fold(
     spectrum: RidgeSpectrum, task: Task, targets: Floats, weights: Floats
 ) -> tuple[Indices, VotesAt]:
-    """All the rows that a fold does not train on leave as one bundle."""
+    """All the rows that a fold does not train on leave as one bundle.
+
+    A fold's strength is the one that PBSC-N has there at the same q and C.
+    """
     parts = []
     for train, held in task.folds:
-        out = np.union1d(np.delete(np.arange(len(weights)), train), held)
+        out = np.delete(np.arange(len(weights)), train)
         columns = out if task.square else np.full(len(out), -1)
         own = replace(spectrum, rows=spectrum.rows[out])
         ridge = LeftOutRidge(own, targets[out], weights[out], np.zeros_like(out), columns)
-        parts.append((ridge, np.searchsorted(out, held)))
-    return task.held_out, lambda strength: np.vstack([r.votes(strength)[at] for r, at in parts])
+        voting = 1 - task.square * len(out) / (len(weights) + 1)
+        share = voting * (1 - weights[out].sum() / weights.sum())
+        parts.append((ridge, share, np.searchsorted(out, held)))
+
+    def votes_at(strength: float) -> Floats:
+        return np.vstack([ridge.votes(share * strength)[held] for ridge, share, held in parts])
+
+    return task.held_out, votes_at
 
 
 def _standardised(y: Floats, weights: Floats) -> Floats:

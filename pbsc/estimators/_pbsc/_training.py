@@ -12,6 +12,7 @@ from pbsc._inputs import row_blocks
 from pbsc._learning import (
     STRENGTHS,
     ClosedForm,
+    Fold,
     ProblemGroup,
     Task,
     closed_form,
@@ -27,7 +28,8 @@ SOLVER_BYTES = 60_000  # what a solver keeps for even the smallest design
 _MOST_EXACT = 2500  # a square matrix of this side is the dearest that is decomposed whole
 _MOST_VOTES = 2e6  # rows times classes, which are scored at each strength
 _LEAST_PILOT, _MOST_PILOT = 300, 2000
-_PILOT_ROWS_A_CLASS = 30
+_ROWS_A_CLASS = 30
+_HARD_FREEDOM = 0.25  # a fit that uses more of its weights takes iterative solvers many steps
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,6 @@ class Training(ABC):
     def pilot(self, thorough: bool) -> ClosedForm | None:
         """Return a ridge regression that may be rough. Its strength is carried to all the rows."""
         return self.closed_form(STRENGTHS)
-
-    def stand_in(self) -> "Training":
-        """Return a cheaper training on which the same setting wins."""
-        return self
 
     @property
     def n_folds(self) -> int:
@@ -122,6 +120,8 @@ class MatrixTraining(Training):
         sample: Callable[[Task, int], Indices] = sample_rows,
     ) -> None:
         self.K, self.task, self._sample = K, task, sample
+        self._pilot: ClosedForm | None = None
+        self._is_hard = False
         self.groups = problem_groups(task.y, task.n_classes, multiclass)
         self.voters = np.arange(K.shape[1])
         self.magnitude = magnitude or float(max(K.max(), -K.min())) or 1.0
@@ -144,25 +144,42 @@ class MatrixTraining(Training):
         )
 
     def closed_form(self, strengths: Sequence[float]) -> ClosedForm | None:
-        m, p = self.K.shape
-        too_dear = m * p * min(m, p) > _MOST_EXACT**3 or m * self.task.n_classes > _MOST_VOTES
-        if too_dear or self.task.own_folds:
+        (m, p), task = self.K.shape, self.task
+        if m * p * min(m, p) > _MOST_EXACT**3 or m * task.n_classes > _MOST_VOTES:
             return None
-        with stage("Leaving out each item"):
-            return closed_form(self.K, self.task, strengths=strengths)
+        near = None
+        if task.own_folds:  # a fold costs far more than an item, and easy ones are quickly solved
+            near = self.pilot(thorough=False).strength
+            if not (self._is_hard and all(map(self._is_plain, task.folds))):
+                return None
+        with stage("Scoring in closed form"):
+            found = closed_form(self.K, task, near, strengths)
+        self._is_hard = found.freedom > _HARD_FREEDOM
+        return found
+
+    def _is_plain(self, fold: Fold) -> bool:
+        """Whether a fold trains once on each of most rows, and tests on others."""
+        train, held = fold
+        return len(np.union1d(train, held)) == len(train) + len(held) and 3 * len(train) > len(
+            self.K
+        )
 
     def pilot(self, thorough: bool) -> ClosedForm:
         """Decompose a sample that is small enough to cost less than the folds will."""
-        m = len(self.K)
-        wanted = _MOST_PILOT if thorough else max(m // 4, _PILOT_ROWS_A_CLASS * self.task.n_classes)
-        rows = self._sample(self.task, int(np.clip(wanted, _LEAST_PILOT, _MOST_PILOT)))
-        K = self.K[np.ix_(rows, rows)] if self.task.square else self.K[rows]
-        with stage("Leaving out each item of a sample"):
-            found = closed_form(K, replace(self.task.subset(rows), own_folds=False))
-        # More voters share the same vote, so each weighs less and is held more tightly.
+        if self._pilot is not None:
+            return self._pilot
+        task = self.task
+        wanted = _MOST_PILOT if thorough else max(len(self.K) // 4, _ROWS_A_CLASS * task.n_classes)
+        rows = self._sample(task, int(np.clip(wanted, _LEAST_PILOT, _MOST_PILOT)))
+        K = self.K[np.ix_(rows, rows)] if task.square else self.K[rows]
+        with stage("Scoring a sample in closed form"):
+            found = closed_form(K, replace(task.subset(rows), own_folds=False))
+        # More voters share the same vote, so each weighs less, unless each serves its own item.
         growth = self.n_columns / (1 + K.shape[1])
-        size = found.weight_size / np.sqrt(growth)
-        return replace(found, strength=found.strength * growth, weight_size=size)
+        size = found.weight_size / growth ** (1 - found.freedom)
+        self._pilot = replace(found, strength=found.strength * growth, weight_size=size)
+        self._is_hard = found.freedom > _HARD_FREEDOM
+        return self._pilot
 
     def batches(self, fold: int | None) -> list[Batch]:
         trains, batches = self.trains(fold), []
@@ -181,6 +198,8 @@ class MatrixTraining(Training):
                 )
             else:
                 batches.append(Batch(DenseDesign(matrix, weights), targets, self.voters))
+            if self._is_hard:
+                batches[-1].design.cache["hard"] = True
         return batches
 
     def scored_rows(self, fold: int) -> Indices:

@@ -44,12 +44,10 @@ class Tuner:
         training, wishes = self.training, self.wishes
         if wishes.ridge_C and len(training.groups) == 1 and self._exact is not None:
             return self._from_closed_form(self._exact)
-        choosing = wishes.n_settings > 1
-        searched = training.stand_in() if choosing else training
         if self._ridge is None and (wishes.qs is None or wishes.Cs is None):
             self._ridge = training.pilot(thorough=False)
-        scorer = fold_scorer(searched, wishes, choosing or comparing)
-        search = FoldSearch(scorer, wishes, Guide(searched, self._ridge))
+        scorer = fold_scorer(training, wishes, wishes.n_settings > 1 or comparing)
+        search = FoldSearch(scorer, wishes, Guide(training, self._ridge))
         search.run()
         tuned = self._from_folds(search)
         if not wishes.has_C and not comparing and training.task.is_honest:
@@ -75,8 +73,6 @@ class Tuner:
 
     def _from_folds(self, search: FoldSearch) -> TunedVote:
         best = search.best
-        if search.training is not self.training:
-            best = fold_scorer(self.training, self.wishes, False).score(best.setting, None)
         if best.shortfall is not None:
             warn_if_short(best.shortfall, "A cross-validation fold")
         figures = {one.setting: (one.loss, one.error, one.squared_loss) for one in search.trials}

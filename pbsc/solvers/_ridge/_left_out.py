@@ -35,30 +35,32 @@ class LeftOutRidge:
     ) -> None:
         self.spectrum, self.targets = spectrum, targets
         self._own: Floats | None = None  # each row's own row of V
-        if np.array_equal(columns, np.arange(len(spectrum.vectors))):
+        if spectrum.is_symmetric:
+            self._own = spectrum.rows
+        elif np.array_equal(columns, np.arange(len(spectrum.vectors))):
             self._own = spectrum.vectors
         elif (columns >= 0).any():
             self._own = spectrum.vectors[columns] * (columns >= 0)[:, None]
         self._sizes = [
-            _EqualBundles(members, spectrum.rows, self._own, weights, columns < 0)
+            _EqualBundles(members, spectrum, self._own, weights[members], columns[members])
             for members in _by_size(bundles)
         ]
 
     def votes(self, strength: float) -> Floats:
         """Return a vote for each row and target."""
         spectrum = self.spectrum
-        filters = a, b, _ = spectrum.filters(strength)
-        intercepts, moments, ones, pivot = spectrum.fit(strength)
+        a, b, _ = spectrum.filters(strength)
+        intercepts, moments, pivot = spectrum.fit(strength)
         # The last column is the fit of the column of ones, which gives the intercept's share of M.
-        moments = np.column_stack([moments, ones])
         residuals = spectrum.rows @ (a[:, None] * moments)
-        residuals[:, :-1] += spectrum.identity * (self.targets - intercepts)
-        residuals[:, -1] += spectrum.identity
+        if not spectrum.is_symmetric:
+            residuals[:, :-1] += self.targets - intercepts
+            residuals[:, -1] += 1
         own = None if self._own is None else self._own @ (b[:, None] * moments)
         votes = self.targets.copy()
         for size in self._sizes:
             checkpoint()
-            votes[size.members] -= size.misses(spectrum.identity, filters, pivot, residuals, own)
+            votes[size.members] -= size.misses(strength, pivot, residuals, own)
         return votes
 
 
@@ -66,46 +68,56 @@ class _EqualBundles:
     """All the bundles of one size, whose small systems are solved side by side."""
 
     def __init__(
-        self, members: Indices, rows: Floats, own: Floats | None, weights: Floats, no_column: Floats
+        self,
+        members: Indices,
+        spectrum: RidgeSpectrum,
+        own: Floats | None,
+        weights: Floats,
+        columns: Indices,
     ) -> None:
-        self.members, self.weights = members, weights[members][:, None, :]
+        self.members, self.spectrum, self.weights = members, spectrum, weights[:, None, :]
         self.eye = np.eye(members.shape[1])
-        self.idle = self.eye * no_column[members][:, None, :]  # keeps N invertible
+        self.idle = self.eye * (columns < 0)[:, None, :]  # keeps N invertible
         self.single = members.shape[1] == 1
-        every = self.single and np.array_equal(members[:, 0], np.arange(len(rows)))
-        X = rows[:, None] if every else rows[members]
-        V = X if own is None or own is rows else own[:, None] if every else own[members]
-        self.pairs = [(X, X), (X, V), (V, V)]
+        in_place = np.array_equal(members.ravel(), np.arange(len(spectrum.rows)))
+
+        def gather(rows: Floats) -> Floats:
+            return rows.reshape(*members.shape, -1) if in_place else rows[members]
+
+        self.X = X = gather(spectrum.rows)
+        self.V = V = X if own is None or own is spectrum.rows else gather(own)
         if self.single:  # a diagonal then costs one pass at each strength
-            squares = (X * X)[:, 0]
-            self.products = [squares if V is X else (F * G)[:, 0] for F, G in self.pairs[1:]]
-            self.products.insert(0, squares)
+            squares = X[:, 0] ** 2
+            self.products = [squares] * 3 if V is X else [squares, (X * V)[:, 0], V[:, 0] ** 2]
 
     def misses(
-        self,
-        identity: float,
-        filters: tuple[Floats, Floats, Floats],
-        pivot: float,
-        residuals: Floats,
-        own: Floats | None,
+        self, strength: float, pivot: float, residuals: Floats, own: Floats | None
     ) -> Floats:
         """Return target minus held-out vote: bundles by members by targets."""
+        P, Q, N = self._blocks(strength, own is not None)
         r, x = np.split(residuals[self.members], [-1], axis=2)
-        leverage = self._block(0, filters) - x * _flipped(x) / pivot
+        P = P - x * _flipped(x) / pivot
         if own is not None:
             u, v = np.split(own[self.members], [-1], axis=2)
-            Q = self._block(1, filters) - x * _flipped(v) / pivot
-            N = self._block(2, filters) + v * _flipped(v) / pivot + self.idle
-            pull = self._solve(N, _flipped(Q))
+            Q = Q - x * _flipped(v) / pivot
+            pull = self._solve(N + v * _flipped(v) / pivot + self.idle, _flipped(Q))
             r = r + (pull * u if self.single else _flipped(pull) @ u)
-            leverage += Q @ pull
-        return self._solve(identity * self.eye + leverage * self.weights, r)
+            P += Q @ pull
+        return self._solve(P * self.weights + (not self.spectrum.is_symmetric) * self.eye, r)
 
-    def _block(self, which: int, filters: tuple[Floats, Floats, Floats]) -> Floats:
+    def _blocks(self, strength: float, with_columns: bool) -> list[Floats]:
+        """Return the blocks of X a X^T, X b V^T and V c V^T, where the spectrum gives a, b and c."""
+        filters = _, b, c = self.spectrum.filters(strength)
         if self.single:
-            return (self.products[which] @ filters[which])[:, None, None]
-        left, right = self.pairs[which]
-        return (left * filters[which]) @ _flipped(right)
+            return [(F @ f)[:, None, None] for F, f in zip(self.products, filters, strict=True)]
+        X = self.X * np.sqrt(c)  # a matrix times its own transpose costs half as much
+        squares = X @ _flipped(X)
+        if self.spectrum.is_symmetric:
+            return [strength * squares, (self.X * b) @ _flipped(self.X), squares]
+        if not with_columns:
+            return [-squares] * 3
+        V = self.V * np.sqrt(c)
+        return [-squares, X @ _flipped(V), V @ _flipped(V)]
 
     def _solve(self, blocks: Floats, right: Floats) -> Floats:
         if self.single:
@@ -125,6 +137,6 @@ def _by_size(bundles: Indices) -> Iterator[Indices]:
     _, numbers, counts = np.unique(bundles, return_inverse=True, return_counts=True)
     for size in np.unique(counts):
         rows = np.flatnonzero(counts[numbers] == size)
-        yield (rows if size == 1 else rows[np.argsort(numbers[rows], kind="stable")]).reshape(
-            -1, size
-        )
+        if size > 1:
+            rows = rows[np.argsort(numbers[rows], kind="stable")]
+        yield rows.reshape(-1, size)

@@ -14,6 +14,8 @@ from pbsc._types import Floats
 
 _LEAST_STRENGTH = 1e-12  # times the largest eigenvalue; below it, rounding decides the votes
 _LEAST_ROUGH_STRENGTH = 1e-9
+_NEGLIGIBLE = 1e-16  # products of smaller entries can be subnormal, and slow
+_STRIP = 32
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,9 @@ class RidgeSpectrum:
 
     `filters` gives diagonals a, b and c such that, with M = (K^T W K + strength I)^-1,
 
-        I - K M K^T W = identity I + rows a rows^T W      K M = rows b V^T      M = V c V^T
+        -K M K^T = rows a rows^T      K M = rows b V^T      M = V c V^T
+
+    For a symmetric K, with W = I, the first is I - K M K^T, which is then free of cancellation.
     """
 
     eigenvalues: Floats
@@ -42,7 +46,9 @@ class RidgeSpectrum:
         if square and (weights == 1).all() and _is_symmetric(K):
             # This needs no product, and does not square the condition number.
             size = max(K.max(), -K.min()) or 1.0
-            scaled = (K / size).astype(np.float32 if rough else np.float64, copy=False)
+            scaled = np.empty(K.shape, np.float32 if rough else np.float64)
+            np.divide(K, size, out=scaled, casting="same_kind")
+            scaled[np.abs(scaled) < _NEGLIGIBLE] = 0
             roots, V = eigh(scaled.T, driver="evd", overwrite_a=True, check_finite=False)
             roots, V = size * roots.astype(np.float64), np.ascontiguousarray(V, np.float64)
             return cls(roots**2, V, V, V.T @ weighted, weighted.sum(axis=0), roots, rough)
@@ -62,8 +68,8 @@ class RidgeSpectrum:
         return cls(np.maximum(eigenvalues, 0), V, K @ V, V.T @ moments, totals)
 
     @property
-    def identity(self) -> float:
-        return float(self.roots is None)
+    def is_symmetric(self) -> bool:
+        return self.roots is not None
 
     def filters(self, strength: float) -> tuple[Floats, Floats, Floats]:
         inverse = 1 / (self.eigenvalues + strength)
@@ -81,26 +87,31 @@ class RidgeSpectrum:
         """Whether votes at this strength are good to about three digits."""
         return not self.rough or strength >= _LEAST_ROUGH_STRENGTH * self.eigenvalues.max()
 
-    def fit(self, strength: float) -> tuple[Floats, Floats, Floats, float]:
-        """Return the intercepts, and the parts of the fit in the spectrum's basis.
+    def freedom(self, strength: float) -> float:
+        """Return the effective number of weights, as a share of them all."""
+        return float(np.mean(self.eigenvalues / (self.eigenvalues + strength)))
 
-        Those are the moments of `targets - intercepts`, the moments of the column of ones, and the
-        intercept's pivot: its curvature once the other weights have adjusted to it.
+    def fit(self, strength: float) -> tuple[Floats, Floats, float]:
+        """Return the intercepts, the moments of [targets - intercepts, 1], and a pivot.
+
+        The pivot is the intercept's curvature, once the other weights have adjusted to it.
         """
-        own, ones = self.moments[:, :-1], self.moments[:, -1]
-        sums = self.identity * self.totals + (self.filters(strength)[0] * ones) @ self.moments
+        ones = self.moments[:, -1]
+        sums = (self.filters(strength)[0] * ones) @ self.moments
+        sums += 0 if self.is_symmetric else self.totals
         pivot = strength + max(float(sums[-1]), 0.0)
         intercepts = sums[:-1] / pivot
-        return intercepts, own - np.outer(ones, intercepts), ones, pivot
+        return intercepts, self.moments - np.outer(ones, np.append(intercepts, 0)), pivot
 
     def weights(self, strength: float) -> Floats:
         """Return u for each target, intercept first. A wide K's are in a rotated basis."""
-        intercepts, moments, _, _ = self.fit(strength)
-        others = self.vectors @ (self.filters(strength)[1][:, None] * moments)
+        intercepts, moments, _ = self.fit(strength)
+        others = self.vectors @ (self.filters(strength)[1][:, None] * moments[:, :-1])
         return np.column_stack([intercepts, others.T])
 
 
 def _is_symmetric(K: Floats) -> bool:
-    """Allow for the rounding of a product or a normalisation. One row settles most cases."""
+    """Allow for the rounding of a product or a normalisation."""
     slack = 1e-14 * np.abs(K[0]).max()
-    return bool(np.abs(K[0] - K[:, 0]).max() <= slack and np.abs(K - K.T).max() <= slack)
+    strips = (K[i : i + _STRIP, i:] - K[i:, i : i + _STRIP].T for i in range(0, len(K), _STRIP))
+    return all(np.abs(strip).max() <= slack for strip in strips)
