@@ -1,5 +1,6 @@
 """What PBSC-A and PBSC-N share: their arguments, the final fit, and the vote."""
 
+import numbers
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from pbsc._advice import Argument, Learner, Message, warn
 from pbsc._inputs import Source, TrainingData
-from pbsc._learning import Selection, Task, Tuned, sample_rows, vote_probabilities
+from pbsc._learning import Selection, Task, Tuned, sample_rows, select, vote_probabilities
 from pbsc._parallel import thread_map
 from pbsc._settings import positive_values, require_choice, require_positive
 from pbsc._types import Floats, Indices
@@ -20,7 +21,8 @@ from pbsc.estimators._pbsc._training import Batch, MatrixTraining, Training, sta
 from pbsc.estimators._pbsc._tuning import TunedVote, Tuner
 from pbsc.estimators._pbsc._wild_entries import usual_magnitude
 from pbsc.estimators._pbsc._wishes import Wishes
-from pbsc.estimators._vote import FitRecord, VoteClassifier, mentions_auto
+from pbsc.estimators._vote import FitRecord, VoteClassifier
+from pbsc.similarity import searches
 from pbsc.solvers import NEGLIGIBLE_ROUNDING, Solution, divergence, rounding_gap, warn_if_short
 
 LEAST_FIXED_Q = 1e-15
@@ -111,7 +113,8 @@ class PBSCClassifier(VoteClassifier):
         return FitPlan(*choices, self.random_state, self.n_jobs)
 
     def _select(self, data: TrainingData, task: Task) -> Selection:
-        selection = super()._select(data, task)
+        voters = self.prototypes if isinstance(self.prototypes, numbers.Integral) else None
+        selection = select(data, task, self.similarity, self.power, voters=voters)
         self._plan().announce(selection.sources[0], task)
         return selection
 
@@ -188,7 +191,7 @@ class PBSCClassifier(VoteClassifier):
         return FitRecord(
             learner="PBSC-N" if "C" in self._SETTINGS else "PBSC-A",
             prototypes=training.has_prototypes,
-            auto_similarity=mentions_auto(self.similarity),
+            auto_similarity=searches(self.similarity),
             class_counts=np.bincount(training.task.y),
             weighted=bool(np.ptp(training.task.weights) > 0),
             n_settings=self._wishes().n_settings,

@@ -16,6 +16,7 @@ Solutions = list[list[Solution]]  # for each batch, for each of its problems
 Solve = Callable[[Batch, Setting, float, list[Solution] | None], list[Solution]]
 
 _FULL_SLACK_LOSS = 0.05  # below this training loss, the gap that folds may keep shrinks with it
+_INTERPOLATING = 0.01  # of the held-out loss; a training loss this low leaves nothing to fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,10 @@ class Trial(HeldOutLoss):
     training_loss: float  # the folds' mean objective, relative to that of w = 0
     shortfall: Solution | None  # one that did not converge
     starts: list[Solutions]  # each fold's solutions, until the search has moved on
+
+    @property
+    def interpolates(self) -> bool:
+        return self.training_loss < _INTERPOLATING * self.squared_loss
 
 
 class FoldScorer:
@@ -44,8 +49,8 @@ class FoldScorer:
         self.batches = [training.batches(fold) for fold in range(n_folds)]
         self.held = [training.scored_rows(fold) for fold in range(n_folds)]
 
-    def score(self, setting: Setting, start: Trial | None, solve: Solve | None = None) -> Trial:
-        """Fit and score the folds. Another `solve` fits another learner to the same designs."""
+    def score(self, setting: Setting, start: Trial | None = None, in_full: bool = False) -> Trial:
+        """Fit and score the folds. `in_full` solves them just as the final fit would."""
         training, solutions = self.training, [[] for _ in self.held]
         tol = self.most_tol if start is None else self._tol_at(start.training_loss)
 
@@ -53,7 +58,9 @@ class FoldScorer:
             batches = self.batches[fold]
             starts = start.starts[fold] if start and start.starts else [None] * len(batches)
             solutions[fold] = [
-                self._solve_closely(solve or self.solve, batch, setting, tol, its_start)
+                self.solve(batch, setting, self.least_tol, None)
+                if in_full
+                else self._solve_closely(batch, setting, tol, its_start)
                 for batch, its_start in zip(batches, starts, strict=True)
             ]
             weights = [[solution.weights for solution in part] for part in solutions[fold]]
@@ -67,14 +74,16 @@ class FoldScorer:
         return Trial(held, setting, _mean_loss(every), shortfall, solutions)
 
     def _solve_closely(
-        self, solve: Solve, batch: Batch, setting: Setting, tol: float, start: list[Solution] | None
+        self, batch: Batch, setting: Setting, tol: float, start: list[Solution] | None
     ) -> list[Solution]:
         """Tighten the gap until it is small beside the loss that is reached."""
-        while True:
-            start = solve(batch, setting, tol, start)
-            tol = self._tol_at(_mean_loss(start))
-            if not all(s.converged for s in start) or all(s.gap <= 2 * tol * s.C for s in start):
-                return start
+        found = self.solve(batch, setting, tol, start)
+        while all(solution.converged for solution in found):
+            tol = self._tol_at(_mean_loss(found))
+            if all(solution.gap <= 2 * tol * solution.C for solution in found):
+                break
+            found = self.solve(batch, setting, tol, found)
+        return found
 
     def _tol_at(self, loss: float) -> float:
         """A gap near the loss, or near its gain on w = 0, would stop at another model."""

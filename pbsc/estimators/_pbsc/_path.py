@@ -12,7 +12,6 @@ Score = Callable[[Setting, Trial | None], Trial]
 
 _NOTICEABLE = 0.003, 0.0005  # the relative and the absolute gain that a step must make
 _CLOSER = 0.99  # a training loss that falls by less than this is on a plateau
-_INTERPOLATING = 0.01  # of the held-out loss; a training loss this low leaves nothing to fit
 
 
 def walk(score: Score, path: Sequence[Setting], guess: float, start: Trial | None = None) -> Trial:
@@ -38,14 +37,6 @@ def walk(score: Score, path: Sequence[Setting], guess: float, start: Trial | Non
     return best_of(trials)
 
 
-def try_all(score: Score, path: Sequence[Setting]) -> None:
-    last = None
-    for setting in path:
-        last, before = score(setting, last), last
-        if before is not None:
-            before.starts.clear()
-
-
 def best_of(trials: Sequence[Trial]) -> Trial:
     """Of the trials that tie for the lead, the first is the most regularised."""
     lead = min(trial.standing for trial in trials) * (1 + TIE)
@@ -67,7 +58,7 @@ def standard_errors(differences: np.ndarray) -> float:
 def _may_stop(trials: list[Trial]) -> bool:
     """Overfitting shows as a closer fit that gains nothing. On a plateau, neither loss moves."""
     *before, last = trials
-    if last.is_settled or last.training_loss < _INTERPOLATING * last.squared_loss:
+    if last.is_settled or last.interpolates:
         return True
     if not before:
         return False

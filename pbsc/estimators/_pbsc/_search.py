@@ -1,11 +1,13 @@
 """Choosing q and C on real folds."""
 
+import copy
+
 import numpy as np
 
 from pbsc.estimators._pbsc._folds import FoldScorer, Trial
 from pbsc.estimators._pbsc._grids import AUTO_C, AUTO_Q, FINE_Q, PEAKED_C, RIDGE_C, Setting
 from pbsc.estimators._pbsc._guide import Guide, q_path, strength_of
-from pbsc.estimators._pbsc._path import best_of, clearly_beats, standard_errors, try_all, walk
+from pbsc.estimators._pbsc._path import best_of, clearly_beats, standard_errors, walk
 from pbsc.estimators._pbsc._training import Batch, Training
 from pbsc.estimators._pbsc._wishes import Wishes
 from pbsc.solvers import Solution, solve_pbsc_n_many
@@ -13,10 +15,14 @@ from pbsc.solvers import Solution, solve_pbsc_n_many
 _ROWS_TO_CHOOSE = 1500
 _ROWS_TO_CALIBRATE = 500  # plenty for one slope
 _ROWS_A_CLASS = 10
+_MANY_CLASS_CARE = 10
 # Entries times problems, up to which a large C is tried unasked. It pays where few columns
 # matter, which is rare if they are the items themselves.
 _MOST_PEAKED_WORK = {"square": 5e5, "features": 3e7}
 _MOST_WALKED_ENTRIES = 5e7  # beyond it, PBSC-N takes its sample's strength on trust
+_UNPENALISED_FREEDOM = 0.8
+_STEPS_TO_A_LOOSE_BOX = 4
+_MISLED = 0.08  # an error this far above ridge regression's says that its guess is no guide
 _CLEAR_LEAD = 0.02  # in error
 
 
@@ -28,7 +34,10 @@ def fold_scorer(training: Training, wishes: Wishes, choosing: bool) -> FoldScore
         enough = max(enough, _ROWS_A_CLASS * task.n_classes)
         sizes = np.cumsum([len(training.scored_rows(fold)) for fold in range(n_folds)])
         n_folds = min(n_folds, 1 + int(np.searchsorted(sizes, enough)))
-    return FoldScorer(training, n_folds, wishes.solve, wishes.tols, wishes.n_jobs)
+    least, most = wishes.tols
+    if task.n_classes > 2:  # the order of many small votes needs more digits than a sign
+        most = max(least, most / _MANY_CLASS_CARE)
+    return FoldScorer(training, n_folds, wishes.solve, (least, most), wishes.n_jobs)
 
 
 def large_C_is_cheap(training: Training) -> bool:
@@ -42,6 +51,7 @@ class FoldSearch:
     def __init__(self, scorer: FoldScorer, wishes: Wishes, guide: Guide) -> None:
         self.scorer, self.training, self.wishes, self.guide = scorer, scorer.training, wishes, guide
         self.trials: list[Trial] = []
+        self._passed_over: list[Setting] = []
 
     @property
     def best(self) -> Trial:
@@ -52,11 +62,13 @@ class FoldSearch:
         qs, Cs = self.wishes.qs, self.wishes.Cs
         if qs is not None and Cs is not None:
             for C in Cs:
-                try_all(self.score, [Setting(q, C) for q in qs[::-1]])
+                self._try_all([Setting(q, C) for q in qs[::-1]])
         elif qs is not None:
             for q in qs:
                 path = [Setting(q, C) for C in AUTO_C]
                 walk(self.score, path, self.guide.ridge_place(path))
+        elif not self.wishes.has_C:
+            self._walk_box()
         else:
             for C in Cs or [RIDGE_C]:
                 self._walk_q(C)
@@ -64,9 +76,11 @@ class FoldSearch:
                 self.raise_C()
 
     def score(self, setting: Setting, start: Trial | None = None) -> Trial:
+        """Score a step of a walk. It is no candidate unless it says what the final fit would."""
         trial = self.scorer.score(setting, start)
-        self.trials.append(trial)
-        self.wishes.report(setting, trial.loss, trial.error)
+        if not self._is_arbitrary(trial):
+            return self._keep(trial)
+        self._passed_over.append(setting)
         return trial
 
     def raise_C(self) -> bool:
@@ -89,15 +103,55 @@ class FoldSearch:
         if ridge is None or ridge.error > own.error - _CLEAR_LEAD:
             return None
         path = q_path(self.training, FINE_Q, RIDGE_C)
-        rival = self.scorer.score(path[round(self.guide.ridge_place(path))], None, _solve_pbsc_n)
+        scorer = copy.copy(self.scorer)  # with the same designs, which are costly to prepare
+        scorer.solve = _solve_pbsc_n
+        rival = scorer.score(path[round(self.guide.ridge_place(path))])
         gains = (own.held.row_errors - rival.held.row_errors) * own.shares
         is_clear = gains.sum() >= _CLEAR_LEAD and standard_errors(gains) > 2
         return (own.error, rival.error) if is_clear else None
 
+    def _try_all(self, path: list[Setting]) -> None:
+        last = None
+        for setting in path:
+            trial = None if self._is_arbitrary(last) else self.scorer.score(setting, last)
+            if trial is None or self._is_arbitrary(trial):
+                trial = self.scorer.score(setting, in_full=True)
+            if last is not None:
+                last.starts.clear()
+            last = self._keep(trial)
+
+    def _walk_box(self) -> None:
+        """Walk from ridge regression's guess, and try the path's far ends where they may be better.
+
+        The walk stops where the training items are nearly fitted. A few weights are held there, and
+        the votes are poor and hard to pin down. Past it, a box that holds none can be best of all.
+        """
+        path, ridge = q_path(self.training, AUTO_Q, 1.0), self.guide.ridge
+        place = self.guide.box_place(path)
+        best = walk(self.score, path, place)
+        misled = ridge is not None and best.error > ridge.error + _MISLED
+        unpenalised = ridge is not None and ridge.freedom > _UNPENALISED_FREEDOM
+        if misled:
+            self._try_all(path[: min(path.index(one.setting) for one in [best, *self.trials])])
+        if misled or self._passed_over or (unpenalised and not best.is_settled):
+            beyond = (path.index(setting) + 2 for setting in self._passed_over)
+            loose = path[min(max([round(place) + _STEPS_TO_A_LOOSE_BOX, *beyond]), len(path) - 1)]
+            if all(one.setting != loose for one in self.trials):
+                self._keep(self.scorer.score(loose, in_full=True)).starts.clear()
+
+    def _is_arbitrary(self, trial: Trial | None) -> bool:
+        """Near an exact fit PBSC-A has many optima. They vote differently, and a start decides."""
+        return trial is not None and not self.wishes.has_C and trial.interpolates
+
+    def _keep(self, trial: Trial) -> Trial:
+        self.trials.append(trial)
+        self.wishes.report(trial.setting, trial.loss, trial.error)
+        return trial
+
     def _walk_q(self, C: float) -> None:
         wishes, training = self.wishes, self.training
         path = q_path(training, FINE_Q if C < 1 else AUTO_Q, C)
-        place = self.guide.entropy_place(path) if wishes.has_C else self.guide.box_place(path)
+        place = self.guide.entropy_place(path)
         may_trust = wishes.ridge_C and self.guide.ridge and not training.task.own_folds
         if may_trust and training.n_entries > _MOST_WALKED_ENTRIES:
             self.score(path[round(place)])

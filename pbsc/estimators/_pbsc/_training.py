@@ -128,9 +128,12 @@ class MatrixTraining(Training):
         if len(self.groups) > 1:
             self._require_memory_for_pairs()
         if task.square and len(self.groups) > 1:  # a product reads whole rows, so cut them short
-            self._matrices = [Matrix(K[np.ix_(group.rows, group.rows)]) for group in self.groups]
+            self._matrices = [
+                Matrix(K[np.ix_(group.rows, group.rows)], weights=task.weights[group.rows])
+                for group in self.groups
+            ]
         else:
-            self._matrices = [Matrix(K)] * len(self.groups)
+            self._matrices = [Matrix(K, weights=task.weights)] * len(self.groups)
 
     def _require_memory_for_pairs(self) -> None:
         sizes = np.array([len(group.rows) for group in self.groups], dtype=np.float64)

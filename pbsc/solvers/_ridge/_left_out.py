@@ -106,7 +106,7 @@ class _EqualBundles:
         return self._solve(P * self.weights + (not self.spectrum.is_symmetric) * self.eye, r)
 
     def _blocks(self, strength: float, with_columns: bool) -> list[Floats]:
-        """Return the blocks of X a X^T, X b V^T and V c V^T, where the spectrum gives a, b and c."""
+        """Return the blocks of X a X^T, X b V^T and V c V^T, for the spectrum's a, b and c."""
         filters = _, b, c = self.spectrum.filters(strength)
         if self.single:
             return [(F @ f)[:, None, None] for F, f in zip(self.products, filters, strict=True)]
