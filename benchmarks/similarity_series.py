@@ -25,7 +25,7 @@ def row(label: str, series: list[Any], window: float) -> list[str]:
     measure = get("dtw", window=window, scale=SCALE)
     if len(series) == 2:
         ours, K = timed(lambda: measure(*series), budget=0.5)
-        theirs, D = timed(lambda: peer.distance(*steps, width, use_c=True), budget=0.5)
+        theirs, D = timed(lambda: peer.distance(*steps, window=width, use_c=True), budget=0.5)
     else:
         ours, K = timed(lambda: pairwise(series, similarity=measure), budget=0.5)
         options = {"window": width, "use_c": True, "parallel": False}

@@ -17,6 +17,7 @@ from pbsc.similarity._user_code import (
     DISTANCES,
     ROUNDING,
     Numbered,
+    identity,
     pair_by_pair,
     similarities_from,
     warn_if_reversed,
@@ -171,7 +172,7 @@ class _Sampled:
         def record(a: Any, b: Any) -> float:
             value = self.distance(a, b)
             # The items are kept too, so that no other object can take their identity.
-            self.kept.setdefault((_identity(a), _identity(b)), []).append((value, a, b))
+            self.kept.setdefault((identity(a), identity(b)), []).append((value, a, b))
             return value
 
         return record
@@ -183,18 +184,12 @@ class _Sampled:
         @functools.wraps(self.distance, updated=())
         def recall(a: Any, b: Any) -> float:
             try:
-                return self.kept[_identity(a), _identity(b)].pop()[0]
+                return self.kept[identity(a), identity(b)].pop()[0]
             except LookupError:
                 pass
             return self.distance(a, b)
 
         return recall if self.kept else self.distance
-
-
-def _identity(item: Any) -> Any:
-    """A row of a table is a new object each time, so it is known by its values."""
-    is_row = type(item) is np.ndarray and item.ndim == 1 and item.dtype == np.float64
-    return item.tobytes() if is_row else id(item)
 
 
 def _by_metric(metric: str, rows: Any, columns: Any) -> Fill:

@@ -76,9 +76,7 @@ def as_items(X: Any, similarity: Any = None, like: Any = None) -> Any:
                 Message(THE_DATA, f" must be a list of items, not the single value {X!r}.")
             )
         if array.ndim == 2 and not _holds_objects(array):
-            return (
-                _frame_table(array) if _is_frame(X) and "any" in reader.kinds else as_table(array)
-            )
+            return _table(array, reader, _is_frame(X))
         items = _unpack(array)
     elif isinstance(X, Iterable):
         items = list(X)
@@ -132,17 +130,21 @@ def _holds_records(frame: Any, reader: _Reader) -> bool:
     return True
 
 
-def _frame_table(array: np.ndarray) -> Any:
-    """Return a frame's numbers, or point to records, which may have gaps."""
-    if array.dtype == object:
+def _table(array: np.ndarray, reader: _Reader, is_frame: bool) -> Any:
+    """Return the numbers. If some are missing, say which kind of item can do without them."""
+    if is_frame and array.dtype == object:
         array = np.where(np.frompyfunc(is_missing, 1, 1)(array).astype(bool), np.nan, array)
     try:
         return as_table(array)
     except ValueError as error:
         if "NaN at row" not in str(error):
             raise
-        advice = " To keep the gaps, pass ", Argument("similarity", "auto:record"), "."
-        raise ValueError(Message(message_of(error), *advice)) from None
+        advice = Message()
+        if "series" in reader.kinds:
+            advice = Message(" Series of several lengths need no padding: pass them as a list.")
+        elif is_frame and "any" in reader.kinds:
+            advice = Message(" To keep the gaps, pass ", Argument("similarity", "auto:record"), ".")
+        raise ValueError(Message(message_of(error), advice)) from None
 
 
 def _refuse_one_item(X: Any) -> None:

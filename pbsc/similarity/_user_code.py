@@ -138,8 +138,8 @@ def warn_if_reversed(name: str, values: Floats, rows: Numbered, columns: Numbere
     if rows is columns:
         own = values.diagonal()
     elif isinstance(rows.items, list) and isinstance(columns.items, list):
-        column_of = {id(item): j for j, item in enumerate(columns.items)}
-        places = ((i, column_of.get(id(item))) for i, item in enumerate(rows.items))
+        column_of = {identity(item): j for j, item in enumerate(columns.items)}
+        places = ((i, column_of.get(identity(item))) for i, item in enumerate(rows.items))
         own = np.array([values[i, j] for i, j in places if j is not None])
     else:
         return
@@ -149,6 +149,12 @@ def warn_if_reversed(name: str, values: Floats, rows: Numbered, columns: Numbere
             "round: a similarity is largest for equal items. If it is a distance, pass "
             'get("from_distance", distance=..., conversion="exponential", scale="median").'
         )
+
+
+def identity(item: Any) -> Any:
+    """A row of a table is a new object each time, so it is known by its values."""
+    is_row = type(item) is np.ndarray and item.ndim == 1 and item.dtype == np.float64
+    return item.tobytes() if is_row else id(item)
 
 
 def _as_number(result: Any) -> float:

@@ -61,6 +61,7 @@ def test_every_container_gives_the_same_values():
     ("items", "error", "message"),
     [
         ([[1, 2], [1, np.nan, 3]], ValueError, "position 1 holds nan at step 1"),
+        (np.array([[1, 2], [1, np.nan]]), ValueError, "row 1, column 1.*no padding"),
         ([[1, 2], "12"], TypeError, "position 1"),
         ([[1, 2], [[1, 2], [3]]], TypeError, "channels of one length"),
         ([np.ones((9, 2)), np.ones((7, 2))], ValueError, r"7 channels.*transpose"),
@@ -69,6 +70,12 @@ def test_every_container_gives_the_same_values():
 def test_a_bad_series_is_named(items, error, message):
     with pytest.raises(error, match=message):
         pairwise(items, similarity="dtw")
+
+
+def test_an_empty_series_goes_with_any_number_of_channels():
+    items = [[], np.ones((2, 5))]
+    assert_array_equal(pairwise(items, similarity="dtw"), np.eye(2))
+    assert get("dtw")(*items) == get("dtw")(*items[::-1]) == 0
 
 
 def test_steps_given_as_channels_and_a_window_in_steps_are_noticed():

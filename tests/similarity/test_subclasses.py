@@ -135,6 +135,8 @@ def test_a_distance_in_place_of_a_similarity_warns():
             pairwise(WORDS, similarity=measure)
     with pytest.warns(UserWarning, match="wrong way round"):
         pairwise(WORDS, WORDS[:4], unlike)
+    with pytest.warns(UserWarning, match="wrong way round"):
+        pairwise(np.eye(3), np.eye(3)[1:], unlike)
     with warnings.catch_warnings(action="error"):
         pairwise(WORDS, similarity=lambda a, b: 0)
         pairwise(range(4), similarity=lambda a, b: np.sign(a - b))

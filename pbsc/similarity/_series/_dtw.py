@@ -96,7 +96,7 @@ class DynamicTimeWarping(DistanceSimilarity):
         if is_table(items):
             items = [row for _, part in dense_parts(items, slice(0, len(items))) for row in part]
         arrays = [self._steps_of(item, position) for position, item in enumerate(items)]
-        _require_same_channels(arrays)
+        arrays = _with_same_channels(arrays)
         if self.differences:
             arrays = [np.diff(array, axis=0) for array in arrays]
         lengths = np.array([len(array) for array in arrays], dtype=np.intp)
@@ -126,7 +126,7 @@ class DynamicTimeWarping(DistanceSimilarity):
 
     def _distances(self, rows: Series, columns: Series) -> Fill:
         given, expected = rows.values.shape[1], columns.values.shape[1]
-        if given != expected:
+        if given != expected and rows.values.size and columns.values.size:
             raise ValueError(
                 f"dtw cannot compare series of {given} channels with training series of "
                 f"{expected}. {_LAYOUT}"
@@ -153,15 +153,18 @@ class DynamicTimeWarping(DistanceSimilarity):
         return float(np.clip(_CELLS_PER_BLOCK / (1 + band * cells), _FEWEST_PAIRS, 2**20))
 
 
-def _require_same_channels(arrays: list[Floats]) -> None:
+def _with_same_channels(arrays: list[Floats]) -> list[Floats]:
+    """Check the channels. An empty series has whichever number the others have."""
+    expected = next((array.shape[1] for array in arrays if len(array)), 1)
     for position, array in enumerate(arrays):
-        if array.shape[1] != arrays[0].shape[1]:
+        if len(array) and array.shape[1] != expected:
             raise ValueError(
-                f"The series at position {position} has {array.shape[1]} channels, and the first "
-                f"has {arrays[0].shape[1]}. {_LAYOUT}"
+                f"The series at position {position} has {array.shape[1]} channels, and those "
+                f"before it have {expected}. {_LAYOUT}"
             )
     shapes = {array.shape for array in arrays}
     if len(arrays) > 1 and len(shapes) == 1:
         steps, channels = shapes.pop()
         if 0 < steps < _FEW_STEPS and channels > 2 * steps:
             warn(f"These series are read as {channels} channels of {steps} steps. {_LAYOUT}")
+    return [array.reshape(len(array), expected) for array in arrays]
