@@ -86,7 +86,7 @@ def test_a_distance_is_scaled_on_each_training_part_and_computed_once():
     measure = get("from_distance", distance=distance, conversion="exponential", scale="median")
     found = evaluate(items, np.arange(24) // 12, "knn", measure, partitions=3).methods["knn"]
     assert len({settings["similarity"] for settings in found.settings}) > 1
-    assert max(calls.values()) <= 4
+    assert set(calls.values()) == {1}
 
 
 def test_a_power_reaches_every_method(problem):

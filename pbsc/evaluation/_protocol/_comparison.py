@@ -111,9 +111,12 @@ class Comparison:
             raise ValueError(f"{name!r} was not evaluated. Use one of: {', '.join(self.methods)}.")
         return self.methods[name]
 
-    def _choices(self) -> list[str]:
-        usual = {x: describe_settings(usual_settings(r.settings)) for x, r in self.methods.items()}
-        return [f"{name}: {text}" for name, text in usual.items() if text]
+    def _choices(self) -> Iterator[str]:
+        for name, result in self.methods.items():
+            usual, count = usual_settings(result.settings), len(result.settings)
+            if text := describe_settings(usual):
+                is_rare = 2 * (times := result.settings.count(usual)) <= count
+                yield f"{name}: {text}" + f" ({times} of {count} partitions)" * is_rare
 
     def _heading(self) -> str:
         task = "regression" if self.classes is None else f"{len(self.classes)} classes"

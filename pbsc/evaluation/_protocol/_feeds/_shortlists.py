@@ -39,7 +39,10 @@ class Shortlister:
         """Return each partition's candidates. Only a search applies the power."""
         if not searches(similarity):
             measures = resolve(similarity, data.items)
-            return [_fitted(measures, data, train) for train, _ in self.splits.partitions]
+            return [
+                [Finalist(_fitted(measure, data, train, self.pairs)) for measure in measures]
+                for train, _ in self.splits.partitions
+            ]
         count = len(self.splits.partitions)
         # Whole tables make the last bits independent of the order in which threads ask.
         at_once = count > 1 and len(self.pairs.trained) <= _FEW_ITEMS
@@ -68,10 +71,15 @@ class Shortlister:
             yield from (Finalist(_whole_measure(s), i) for i, s in enumerate(selection.sources))
 
 
-def _fitted(measures: list[Similarity], data: TrainingData, train: Indices) -> list[Finalist]:
-    return [
-        Finalist(m._fitted(take_items(data.items, train)) if m._learns else m) for m in measures
-    ]
+def _fitted(
+    measure: Similarity, data: TrainingData, train: Indices, pairs: SharedPairs
+) -> Similarity:
+    """Fix any scale on these items alone, from the shared distances."""
+
+    def known(leaf: Similarity, positions: Indices) -> Floats:
+        return pairs.block(leaf, data, train[positions], train[positions], at_once=False)
+
+    return measure._fitted(take_items(data.items, train), known) if measure._learns else measure
 
 
 def _whole_measure(source: Any) -> Similarity:
@@ -96,9 +104,8 @@ class _TrainingPart(TrainingData):
         self.copies = np.unique(whole.copies[rows], return_inverse=True)[1]
 
     def source(self, measure: Similarity | str | None = None) -> Source:
-        fitted = super().source(measure).similarity
-        assert isinstance(fitted, Similarity)
-        return _SharedSource(self, fitted)
+        assert isinstance(measure, Similarity)
+        return _SharedSource(self, _fitted(measure, self.whole, self.rows, self.pairs))
 
 
 class _SharedSource(ItemSource):
