@@ -55,7 +55,7 @@ class FeatureSVC(RivalClassifier):
     """
 
     _SAVED = ("C_", "gamma_", "n_iter_", "support_vectors_")
-    _WORKING_COPIES = 5
+    _WORKING_COPIES = 4
 
     def __init__(
         self,

@@ -1,7 +1,10 @@
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, KFold
 
 from pbsc._learning._multiclass import class_margins
@@ -141,3 +144,16 @@ def test_fixed_settings_without_probabilities_run_no_folds(problem):
     assert not hasattr(model, "predict_proba")
     assert not hasattr(model.set_params(probability=True), "predict_proba")
     assert_allclose(model.decision_function(rows), SimilaritySVC(C=1).fit(K, y)._scores(rows))
+
+
+@pytest.mark.parametrize("model", [SimilaritySVC(n_jobs=2), FeatureSVC(penalty="l1")], ids=repr)
+def test_a_cap_is_reported_once_and_global_state_is_left_alone(problem, model):
+    K, _, y = problem()
+    generator = np.random.get_state()  # noqa: NPY002
+    with pytest.warns(ConvergenceWarning, match="cap of 2 iterations") as caught:  # noqa: PT031
+        filters = list(warnings.filters)
+        model.set_params(C=10, max_iter=2).fit(K, y)
+        assert warnings.filters == filters
+    assert [warning.category for warning in caught].count(ConvergenceWarning) == 1
+    assert model.cv_results_["capped"] == [True]
+    np.testing.assert_equal(np.random.get_state(), generator)  # noqa: NPY002

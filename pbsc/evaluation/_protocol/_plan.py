@@ -57,7 +57,7 @@ def make_plan(
     notes = _leave_out_too_large(estimators, data, splits, were_named=methods is not None)
     with gathered() as caught:
         entrants = _entrants(FeedMaker(data, splits, estimators), splits, power, notes)
-    return Plan(entrants, splits, folds, names, notes, caught)
+    return Plan(entrants, splits, folds, names, notes, _shown({"similarity": caught}))
 
 
 def run_plan(
@@ -69,18 +69,22 @@ def run_plan(
 ) -> tuple[dict[str, MethodResult], list[str]]:
     """Return each method's result, and the warnings, having shown each of those once."""
     results: dict[str, MethodResult] = {}
-    raised: dict[str, Caught] = {"similarity": plan.warnings}
+    raised: dict[str, Caught] = {}
 
     def keep(name: str, outcomes: list[Outcome]) -> None:
         results[name] = MethodResult._score(outcomes, plan)
         on_result(name, results[name])
-        raised.setdefault(name, []).extend(w for outcome in outcomes for w in outcome.warnings)
+        raised[name] = [warning for outcome in outcomes for warning in outcome.warnings]
 
     run_methods(plan, n_jobs, client, verbose, keep)
+    return results, plan.warnings + _shown(raised)
+
+
+def _shown(raised: dict[str, Caught]) -> list[str]:
     distinct = merged(raised)
     for category, text in distinct:
         warn(text, category)
-    return results, [str(text) for _, text in distinct]
+    return [str(text) for _, text in distinct]
 
 
 def seed_of(random_state: Any) -> int:

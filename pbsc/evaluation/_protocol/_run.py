@@ -40,7 +40,7 @@ class Plan:
     n_folds: int
     metrics: list[str]
     notes: list[str]
-    warnings: Caught  # from comparing the items
+    warnings: list[str]  # from comparing the items
     n_threads: int | None = None
 
 

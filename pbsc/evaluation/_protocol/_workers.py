@@ -9,11 +9,13 @@ from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
 
-from pbsc._advice import printable
+from pbsc._advice import Argument, Message, printable
 from pbsc._parallel import cluster_map
-from pbsc._progress import progress, stage
+from pbsc._progress import stage, whole_fit
 from pbsc._resources import memory_limit
 from pbsc.evaluation._protocol._run import Outcome, Plan, run_task
+
+_WAY_OUT = Message("To be quicker, pass ", Argument("partitions", 3), " or fewer methods.")
 
 
 def run_methods(
@@ -27,7 +29,8 @@ def run_methods(
     numbers = range(len(plan.splits.partitions))
     tasks = [(name, number) for name in plan.entrants for number in numbers]
     with (
-        progress("Evaluating", len(tasks), verbose) as advance_all,
+        whole_fit(verbose, _WAY_OUT, title=""),
+        stage("Evaluating", len(tasks)) as advance_all,
         _stopped_on_exit(_results(plan, tasks, n_jobs, client)) as results,
     ):
         for done, name in enumerate(plan.entrants):

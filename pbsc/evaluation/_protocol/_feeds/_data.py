@@ -29,7 +29,7 @@ class ProtocolData:
     """X under the similarity that the methods share, and under any that one has of its own."""
 
     def __init__(self, X: Any, similarity: Any, n_jobs: int | None, verbose: int) -> None:
-        self.X = X
+        self.X = X = list(X) if isinstance(X, Iterator) else X  # it is read more than once
         self.similarity = _default_similarity(X) if similarity is None else similarity
         self.shared = TrainingData(X, self.similarity, n_jobs, verbose)
         self.n_items: int = self.shared.shape[0]
