@@ -36,7 +36,7 @@ if TYPE_CHECKING:
         plot_spectrum,
         require_matplotlib,
     )
-    from pbsc.evaluation._reproduction import TABLE_NAMES, TABLES, Reproduction, reproduce
+    from pbsc.evaluation._reproduction import TABLE_NAMES, Reproduction, reproduce
     from pbsc.evaluation._text import to_json
 
 __all__ = [
