@@ -78,8 +78,7 @@ class Source(ABC):
 
     @property
     def whole_bytes(self) -> float:
-        """About the most memory that a fit on the dense matrix takes."""
-        return _WORKING_COPIES * 8.0 * self.shape[0] * self.shape[1]
+        return dense_fit_bytes(self.shape)
 
     def whole(self, client: Any = None) -> Floats:
         """Return the dense matrix, and keep it, so that no pair is computed again."""
@@ -125,6 +124,11 @@ class Source(ABC):
 
     def _row_slices(self, least_width: int = 1) -> Iterator[slice]:
         return row_blocks(self.shape[0], max(self.shape[1], least_width))
+
+
+def dense_fit_bytes(shape: tuple[int, int]) -> float:
+    """Return about the most memory that a fit on a dense matrix takes."""
+    return _WORKING_COPIES * 8.0 * shape[0] * shape[1]
 
 
 def raised(values: Floats, power: float) -> Floats:

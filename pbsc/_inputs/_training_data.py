@@ -8,7 +8,7 @@ from pbsc._inputs._copies import copies_among_items, copies_among_rows
 from pbsc._inputs._ids import Ids, axis_ids
 from pbsc._inputs._item_source import ItemSource
 from pbsc._inputs._matrix_source import MatrixSource, takes_matrix
-from pbsc._inputs._sources import Source
+from pbsc._inputs._sources import Source, dense_fit_bytes
 from pbsc._types import Indices
 from pbsc.similarity import Similarity, as_items, resolve
 
@@ -42,6 +42,18 @@ class TrainingData:
                 Message("There are no items in ", THE_DATA, ". Pass at least one of each class.")
             )
         self.shape, self.square = (n_items, n_items), True
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.matrix is not None and self.matrix.is_sparse
+
+    @property
+    def n_entries(self) -> int:
+        return self.shape[0] * self.shape[1] if self.matrix is None else self.matrix.n_entries
+
+    @property
+    def whole_bytes(self) -> float:
+        return dense_fit_bytes(self.shape)
 
     def source(self, measure: Similarity | str | None = None) -> Source:
         """Return the items under a measure. A matrix is its own source, whatever is named."""
