@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 # At the repository's root the source folder hides the installed one, which holds the binaries.
 __path__ = pkgutil.extend_path(__path__, __name__)
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["PBSCA", "PBSCN", "RVC", "RVR", "SparsePBSC", "linked_groups", "load", "save"]
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from pbsc._advice import Learner, Message
 from pbsc._inputs import (
     REFERENCE_STATE,
     SQUARE_MODES,
@@ -23,7 +24,7 @@ from pbsc._learning._answers import Answers, Summary, Voter
 from pbsc._learning._selection import Selection, select
 from pbsc._learning._task import Task, with_copies
 from pbsc._progress import stage, whole_fit
-from pbsc._resources import single_threaded_blas
+from pbsc._resources import memory_limit, require_memory, single_threaded_blas
 from pbsc._settings import require_n_jobs
 from pbsc._types import Floats, Indices
 
@@ -153,11 +154,21 @@ class SimilarityEstimator(BaseEstimator, ABC):
         return select(data, task, self.similarity, self.power)
 
     def _loads_whole(self, source: Source) -> bool:
-        """Whether `_load` asks for the whole matrix."""
-        return True
+        """Whether `_load` will hold the whole matrix."""
+        return source.whole_bytes <= memory_limit()
 
     def _load(self, source: Source, task: Task) -> Any:
         """Return what `_tune` and `_refit` work on: by default the whole training matrix."""
+        n_rows, n_columns = source.shape
+        leaner = "keeps it sparse." if source.is_sparse else "can let only some items vote."
+        require_memory(
+            source.whole_bytes,
+            Message(
+                Learner(type(self).__name__),
+                f" works on a dense matrix, which at {n_rows:,} x {n_columns:,}",
+            ),
+            Message("Use fewer items, or ", Learner("PBSCN"), f", which {leaner}"),
+        )
         return source.whole()
 
     @abstractmethod

@@ -16,6 +16,7 @@ from pbsc._types import Floats, Indices
 Fold = tuple[Indices, Indices]
 _DEFAULT_FOLDS = 5
 _MANY_ROWS = 1000
+_STRAY_SHARE = 0.1
 
 
 def make_folds(
@@ -118,10 +119,35 @@ def _bundles_of_class(strata: Indices, bundles: Indices) -> Indices:
 def _deal(
     shuffled: Indices, strata: Indices, bundles: Indices, n_folds: int, in_each: bool
 ) -> list[Fold]:
+    """`in_each` lowers the number of folds until each class that is held out is in all of them."""
+    fold_of = None
+    cards, first = np.unique(bundles[shuffled], return_index=True)
+    if (1 - _STRAY_SHARE) * len(shuffled) <= len(cards) < len(shuffled):
+        # A few stray copies follow their first, and leave the other rows' folds as they would be.
+        singly = _fold_numbers(shuffled, strata, np.arange(len(strata)), n_folds, in_each)
+        of_bundle = np.full(bundles.max() + 1, -1)
+        of_bundle[cards] = singly[shuffled[first]]
+        fold_of = of_bundle[bundles]
+        folds_of_class = _bundles_of_class(strata[shuffled], fold_of[shuffled] + 1)
+        is_stranded = (folds_of_class[strata[shuffled]] == 1) & (fold_of[shuffled] >= 0)
+        if is_stranded.any() or not np.isin(singly[shuffled], fold_of[shuffled]).all():
+            fold_of = None
+    if fold_of is None:
+        fold_of = _fold_numbers(shuffled, strata, bundles, n_folds, in_each)
+    counted = np.sort(shuffled)
+    return [
+        (np.flatnonzero(fold_of != i), counted[fold_of[counted] == i])
+        for i in range(fold_of.max() + 1)
+    ]
+
+
+def _fold_numbers(
+    shuffled: Indices, strata: Indices, bundles: Indices, n_folds: int, in_each: bool
+) -> Indices:
     """Deal bundles to folds like cards, a class at a time and the largest first.
 
-    A bundle counts as its rarest class. One that holds the whole of a class always trains.
-    `in_each` lowers the number of folds until the other classes have a bundle for each.
+    A bundle counts as its rarest class. One that holds the whole of a class gets -1, and always
+    trains.
     """
     spread = _bundles_of_class(strata[shuffled], bundles[shuffled])
     rarest_first = shuffled[np.argsort(spread[strata[shuffled]], kind="stable")]
@@ -129,10 +155,8 @@ def _deal(
     suits = strata[rarest_first[first]]
     order = np.lexsort((first, -sizes, suits))
     dealt = cards[order[spread[suits[order]] > 1]]
-    n_folds = min(n_folds, len(dealt))
     if in_each:
         n_folds = min(n_folds, spread[spread > 1].min())
     fold_of = np.full(bundles.max() + 1, -1)
     fold_of[dealt] = np.arange(len(dealt)) % n_folds
-    fold_of, counted = fold_of[bundles], np.sort(shuffled)
-    return [(np.flatnonzero(fold_of != i), counted[fold_of[counted] == i]) for i in range(n_folds)]
+    return fold_of[bundles]

@@ -149,6 +149,14 @@ def test_copies_are_held_out_together(X, similarity):
     assert all(not set(train % 15) & set(held % 15) for train, held in task.folds)
 
 
+def test_a_stray_copy_moves_no_other_item():
+    words, y = [f"word{i}" for i in range(40)], np.arange(40) % 2
+    plain, task = task_of(words, y, "lcs"), task_of([*words[:38], *words[:2]], y, "lcs")
+    for (_, before), (train, after) in zip(plain.folds, task.folds, strict=True):
+        assert set(before) ^ set(after) <= {0, 1, 38, 39}
+        assert not set(train % 38) & set(after % 38)
+
+
 def test_rows_without_hits_and_common_items_are_no_copies():
     y = np.arange(60) % 2
     assert len(set(task_of(np.diag(np.arange(60) < 54) * 1.0, y).bundles)) == 60

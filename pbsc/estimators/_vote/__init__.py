@@ -6,7 +6,6 @@ from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
     from pbsc.estimators._vote._certify import certificates_that_hold
-    from pbsc.estimators._vote._choices import mentions_auto
     from pbsc.estimators._vote._classifier import VoteClassifier
     from pbsc.estimators._vote._explanation import Contribution, Explanation
     from pbsc.estimators._vote._posterior import Posterior, Voters

@@ -1,7 +1,6 @@
 """The facts of a fit, on which the posterior and the certificates rest."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -41,8 +40,3 @@ class FitRecord:
     @property
     def n_choices(self) -> int:
         return self.n_settings * self.n_similarities
-
-    def get(self, name: str) -> Any:
-        return getattr(self, name)
-
-    __getitem__ = get
