@@ -76,7 +76,7 @@ def test_the_gap_covers_the_rounding_of_the_sums(learner, size, q):
     options = {"q": q * size, "cv": 2} | ({"C": 1.0} if learner is PBSCN else {})
     model = learner(prototypes=40, **options).fit(size * K, y)
     reached = np.mean((y - model.decision_function(size * K) / model.q_) ** 2)
-    reached += model._record_["kl"][0] if learner is PBSCN else 0
+    reached += model._record_.kl[0] if learner is PBSCN else 0
     from_rows = learner("features", tol=1e-8, **options).fit(size * K[:, model.support_], y)
     assert reached - from_rows.objective_ <= model.gap_
     assert q < 1e-2 or model.gap_ < 1.1e-6

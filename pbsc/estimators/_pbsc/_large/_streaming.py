@@ -180,7 +180,7 @@ class StreamedTraining(Training):
 
             useful = within(strengths, _LEAST_STRENGTH * trace, 10 * trace)
             # A coarse sweep of all strengths is safer, but only small systems can afford it.
-            near = None if self.n_columns**3 < _SEARCH_FLOPS else 0.01 * trace / self.n_columns
+            near = None if self.n_columns**3 < _SEARCH_FLOPS else 1e-3 * trace / self.n_columns
             found = best_strength(task, np.concatenate(held[: len(first)]), votes_at, useful, near)
             others = range(len(first), len(held))
             votes = [_SummedFold(self, fold).fit(found.strength)[0] for fold in others]
