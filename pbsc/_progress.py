@@ -62,10 +62,10 @@ class _OpenFit:
     counting: threading.Lock = field(default_factory=threading.Lock)
     has_warned: bool = False
 
-    def give_notice(self, seconds: float, way_out: str) -> None:
+    def give_notice(self, seconds: float) -> None:
         if seconds >= _LONG_SECONDS and not self.has_warned:
             self.has_warned = True
-            warn(Message(f"This will take about {in_words(seconds)}. ", way_out))
+            warn(Message(f"This will take about {in_words(seconds)}. ", self.way_out))
 
 
 _fit: ContextVar[_OpenFit | None] = ContextVar("fit", default=None)
@@ -96,7 +96,7 @@ def stage(label: str, total: float | None = None) -> Iterator[Callable[..., None
     if fit is None:
         yield lambda amount=1: None
         return
-    this, way_out = _Stage(label, total), fit.way_out
+    this = _Stage(label, total)
 
     def advance(amount: float = 1) -> None:
         with fit.counting:
@@ -104,8 +104,8 @@ def stage(label: str, total: float | None = None) -> Iterator[Callable[..., None
             if share := this.share():
                 spent = time.monotonic() - this.started
                 this.expected_end = this.started + spent / share
-                if way_out and spent >= _TRIAL_SECONDS:
-                    fit.give_notice(spent / share - spent, way_out)
+                if fit.way_out and spent >= _TRIAL_SECONDS:
+                    fit.give_notice(spent / share - spent)
 
     fit.stages.append(this)
     try:
@@ -122,10 +122,14 @@ def progress(label: str, total: float | None, verbose: int) -> Iterator[Callable
 
 
 def expect(seconds: float, way_out: str) -> None:
-    """Take an estimate of the rest of the fit. Many minutes get one warning, with the way out."""
+    """Take an estimate of the rest of the fit. Many minutes get one warning, with the way out.
+
+    Later stages that prove slow give this way out too, as it knows more of the data.
+    """
     fit = _fit.get() or _OpenFit(_Stage("", None), "")
     fit.whole.expected_end = time.monotonic() + seconds
-    fit.give_notice(seconds, way_out)
+    fit.way_out = way_out
+    fit.give_notice(seconds)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """The table that `pbsc predict` writes."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -97,7 +98,7 @@ class Predictions:
             hint = " --min-familiarity 0.05 leaves their labels empty." * (not self.min_familiarity)
             warn(
                 f"The model finds {count:,} {of_all} unfamiliar, where chance explains about "
-                f"{expected:,.1f}. Look for {causes}.{hint}"
+                f"{math.ceil(expected):,}. Look for {causes}.{hint}"
             )
         if self.min_familiarity:
             note(f"Left without a label: {np.sum(~self.is_answered):,} {of_all}.", quiet)

@@ -92,7 +92,8 @@ def test_a_long_fit_warns_once_with_the_way_out(clock):
 
 
 def test_a_slow_pace_warns_once_it_can_be_believed(clock):
-    with whole_fit(0, WAY_OUT), stage("Comparing", 2000) as advance:
+    with whole_fit(0, "Wait."), stage("Comparing", 2000) as advance:
+        expect(1, WAY_OUT)
         clock.seconds = 1
         with warnings.catch_warnings(action="error"):
             advance()
