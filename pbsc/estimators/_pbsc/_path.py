@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from pbsc._learning import TIE, HeldOutLoss
+from pbsc._types import Floats
 from pbsc.estimators._pbsc._folds import Trial
 from pbsc.estimators._pbsc._grids import Setting
 
@@ -46,11 +47,11 @@ def best_of(trials: Sequence[Trial]) -> Trial:
 def clearly_beats(trial: HeldOutLoss, other: HeldOutLoss) -> bool:
     """Whether a gain on the same rows is both noticeable and unlikely to be chance."""
     return (
-        _gains(trial.loss, other.loss) and standard_errors(other.row_losses - trial.row_losses) > 1
+        gains(trial.loss, other.loss) and standard_errors(other.row_losses - trial.row_losses) > 1
     )
 
 
-def standard_errors(differences: np.ndarray) -> float:
+def standard_errors(differences: Floats) -> float:
     """Return how far the sum of paired differences is above 0."""
     return float(differences.sum() / max(differences.std() * np.sqrt(len(differences)), 1e-300))
 
@@ -63,7 +64,7 @@ def _may_stop(trials: list[Trial]) -> bool:
     if not before:
         return False
     best = best_of(before)
-    return not _gains(last.loss, best.loss) and last.training_loss < _CLOSER * best.training_loss
+    return not gains(last.loss, best.loss) and last.training_loss < _CLOSER * best.training_loss
 
 
 def _release(trials: list[Trial]) -> None:
@@ -72,6 +73,6 @@ def _release(trials: list[Trial]) -> None:
         trial.starts.clear()
 
 
-def _gains(loss: float, before: float) -> bool:
+def gains(loss: float, before: float) -> bool:
     relative, absolute = _NOTICEABLE
     return loss < (1 - relative) * before - absolute

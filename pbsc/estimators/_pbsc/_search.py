@@ -7,7 +7,7 @@ import numpy as np
 from pbsc.estimators._pbsc._folds import FoldScorer, Trial
 from pbsc.estimators._pbsc._grids import AUTO_C, AUTO_Q, FINE_Q, PEAKED_C, RIDGE_C, Setting
 from pbsc.estimators._pbsc._guide import Guide, q_path, strength_of
-from pbsc.estimators._pbsc._path import best_of, clearly_beats, standard_errors, walk
+from pbsc.estimators._pbsc._path import best_of, clearly_beats, gains, standard_errors, walk
 from pbsc.estimators._pbsc._training import Batch, Training
 from pbsc.estimators._pbsc._wishes import Wishes
 from pbsc.solvers import Solution, solve_pbsc_n_many
@@ -77,6 +77,8 @@ class FoldSearch:
 
     def score(self, setting: Setting, start: Trial | None = None) -> Trial:
         """Score a step of a walk. It is no candidate unless it says what the final fit would."""
+        if known := [trial for trial in self.trials if trial.setting == setting]:
+            return known[0]
         trial = self.scorer.score(setting, start)
         if not self._is_arbitrary(trial):
             return self._keep(trial)
@@ -86,10 +88,11 @@ class FoldSearch:
     def raise_C(self) -> bool:
         """Let a few voters dominate, for as long as that clearly gains. Return whether it did."""
         best = first = self.best
-        first.starts.clear()
+        if best.is_settled:
+            return False
+        if self.training.task.square and not gains(self._probe(best).loss, best.loss):
+            return False
         for C in PEAKED_C:
-            if best.is_settled:
-                break
             path = q_path(self.training, AUTO_Q, C)
             place = self.guide.entropy_place(path, strength_of(self.training, best.setting))
             if not clearly_beats(found := walk(self.score, path, place), best):
@@ -106,9 +109,18 @@ class FoldSearch:
         scorer = copy.copy(self.scorer)  # with the same designs, which are costly to prepare
         scorer.solve = _solve_pbsc_n
         rival = scorer.score(path[round(self.guide.ridge_place(path))])
-        gains = (own.held.row_errors - rival.held.row_errors) * own.shares
-        is_clear = gains.sum() >= _CLEAR_LEAD and standard_errors(gains) > 2
+        wins = (own.held.row_errors - rival.held.row_errors) * own.shares
+        is_clear = wins.sum() >= _CLEAR_LEAD and standard_errors(wins) > 2
         return (own.error, rival.error) if is_clear else None
+
+    def _probe(self, ridge: Trial) -> Trial:
+        """Score the first large C at the same strength, which shows whether C matters at all."""
+        path = q_path(self.training, FINE_Q, PEAKED_C[0])
+        place = self.guide.entropy_place(path, strength_of(self.training, ridge.setting))
+        probe = self.score(path[round(place)], ridge)
+        ridge.starts.clear()
+        probe.starts.clear()
+        return probe
 
     def _try_all(self, path: list[Setting]) -> None:
         last = None

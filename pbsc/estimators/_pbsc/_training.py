@@ -30,6 +30,7 @@ _MOST_VOTES = 2e6  # rows times classes, which are scored at each strength
 _LEAST_PILOT, _MOST_PILOT = 300, 2000
 _ROWS_A_CLASS = 30
 _HARD_FREEDOM = 0.25  # a fit that uses more of its weights takes iterative solvers many steps
+_LEAST_HARD_ROWS = 1000  # below it, the solvers find that out at little cost
 
 
 @dataclass(frozen=True)
@@ -201,7 +202,7 @@ class MatrixTraining(Training):
                 )
             else:
                 batches.append(Batch(DenseDesign(matrix, weights), targets, self.voters))
-            if self._is_hard:
+            if self._is_hard and len(group.rows) >= _LEAST_HARD_ROWS:
                 batches[-1].design.cache["hard"] = True
         return batches
 
