@@ -1,7 +1,7 @@
 """The loss by which settings and similarities are compared."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -14,6 +14,8 @@ TIE = 0.0005  # losses this close, relatively, are equal, and the stronger regul
 _LARGEST_VOTE = 3.0
 _LARGEST_SQUARE = 4.0  # what a confident vote for the wrong class costs
 _SETTLED = 0.01
+
+_problem_signs = lru_cache(maxsize=2)(problem_signs)  # each setting that is scored asks again
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class HeldOutLoss:
         task, votes = self.held.task, self.held.votes
         if not task.n_classes:
             return np.minimum(self.held.row_errors, _LARGEST_SQUARE) * self.shares
-        signs = problem_signs(task.n_classes, self.held.multiclass).T[task.y[self.held.rows]]
+        signs = _problem_signs(task.n_classes, self.held.multiclass).T[task.y[self.held.rows]]
         squares = np.minimum((signs - votes) ** 2, _LARGEST_SQUARE)
         return np.einsum("ij,ij->i", squares, signs**2) / (signs[0] @ signs[0]) * self.shares
 
