@@ -14,6 +14,7 @@ from pbsc.similarity import get
 
 from .harness import (
     GAMMA,
+    PAGE,
     figure,
     isolated,
     peak_bytes,
@@ -67,7 +68,7 @@ def measure(method: str, m: int) -> tuple[float, float, float]:
     return seconds, memory, float(np.mean(predicted != y_test))
 
 
-def against_svms(plot: Path) -> str:
+def section() -> str:
     rows, seconds = [], {}
     for m in SIZES:
         unit = isolated(product_seconds, m)
@@ -78,7 +79,7 @@ def against_svms(plot: Path) -> str:
             times = (figure(seconds[method, m] / by) for by in (1, seconds["PBSCA", m], unit))
             size = m if method == "PBSCA" else ""
             rows.append([size, method, *times, f"{error:.4f}", f"{memory / 2**20:.0f}"])
-    draw(seconds, plot)
+    draw(seconds, PAGE.parent / "images" / "growth.png")
     return table(("m", "Method", "Seconds", "Ratio", "Products", "Test error", "MiB"), rows)
 
 
