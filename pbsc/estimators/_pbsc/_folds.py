@@ -51,7 +51,8 @@ class FoldScorer:
 
     def score(self, setting: Setting, start: Trial | None = None, in_full: bool = False) -> Trial:
         """Fit and score the folds. `in_full` solves them just as the final fit would."""
-        training, solutions = self.training, [[] for _ in self.held]
+        training = self.training
+        solutions: list[Solutions] = [[] for _ in self.held]
         tol = self.most_tol if start is None else self._tol_at(start.training_loss)
 
         def vote(fold: int) -> Floats:

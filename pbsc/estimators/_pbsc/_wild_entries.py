@@ -32,7 +32,7 @@ def usual_magnitude(K: Floats, source: Source) -> float:
             first = np.argwhere(wild)[0] + [rows.start, 0]
     if first is None or not 0 < rest * _LEAP <= least_wild:
         return top
-    warn(_describe(source, *first, n_wild, least_wild / rest))
+    warn(_describe(source, first[0], first[1], n_wild, least_wild / rest))
     return max(rest, _LEAST_MAGNITUDE)
 
 

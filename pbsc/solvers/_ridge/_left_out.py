@@ -123,7 +123,7 @@ class _EqualBundles:
         if self.single:
             return right / np.maximum(blocks, 1e-100)  # positive, but for rounding
         try:
-            return np.linalg.solve(blocks, right)
+            return np.asarray(np.linalg.solve(blocks, right))
         except np.linalg.LinAlgError:
             return np.linalg.pinv(blocks) @ right
 
