@@ -83,7 +83,7 @@ def test_a_file_that_reads_as_something_else_keeps_its_kind(parse):
 def test_a_slip_among_numbers_is_not_taken_for_a_field_of_text(parse):
     with pytest.raises(ValueError, match="Line 3, column 1 holds 'NA'"):
         parse("a,b,species\n1,2,x\nNA,4,y\n5,6,x\n7,8,y\n")
-    for cells in ["1", "2", "3", "4 kg"], ["1%", "2%", "3%", "4%"]:
+    for cells in ["1", "2", "3", "4 kg"], ["1%", "2%"], ["1", "#DIV/0!"]:
         with pytest.warns(UserWarning, match="'weight' is read as text"):
             parse("\n".join(["weight,label", *(f"{cell},x" for cell in cells)]), kind="record")
     with pytest.raises(ValueError, match="Line 5 holds totals"):

@@ -87,6 +87,11 @@ def test_first_column_of_a_table_to_predict(parse):
     assert lists(parse("4,1,2\n", **options)) == lists(parse("7,4,1,2\n", **options)) == [[4, 1, 2]]
 
 
+def test_steps_that_were_sorted_by_name_are_pointed_out(parse):
+    with pytest.warns(UserWarning, match="not by their numbers"):
+        parse("t1,t10,t2\n0.5,1,2\n", kind="series")
+
+
 def test_series_that_start_at_0_keep_it(parse):
     assert lists(parse("0,0.5\n0,1.5\n", labels="x\ny\n", kind="series")) == [[0, 0.5], [0, 1.5]]
 

@@ -110,6 +110,11 @@ def test_a_list_of_near_pairs_is_mirrored_on_request(parse):
     assert dict(zip(new.ids, new.data[:].tolist(), strict=True)) == {"q": [0.5, 0], "r": [0, 0.25]}
 
 
+def test_a_training_item_is_never_far_from_itself(parse):
+    again = parse("b a 0.5\n", kind="distance", training=["a", "b"], mirror=True)
+    assert (again.ids, again.data[:].tolist()) == (["b", "a"], [[0.5, 0], [0, 0.5]])
+
+
 def test_a_triangle_of_zeros_is_mirrored_on_request(parse):
     upper = np.triu(np.arange(1.0, 17).reshape(4, 4))
     text = "\n".join(" ".join(map(str, row)) for row in upper)

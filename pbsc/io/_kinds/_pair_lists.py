@@ -89,6 +89,10 @@ class Pairs:
             raise ValueError("It holds no hits.")
         if self.square:
             entries = entries.with_diagonal(len(self.rows), self_score)
+        elif self.options.kind == "distance":  # a training item may be among those to predict
+            own = _positions(self.rows, self.columns)
+            rows = np.flatnonzero(own >= 0)
+            entries = entries.completed(Entries(rows, own[rows], np.zeros(len(rows))))
         kind, shape = self.options.matrix_kind, (len(self.rows), len(self.columns))
         matrix = named(entries.array(shape), self.rows, self.columns, kind)
         data = Data(matrix, kind, self.rows, format=format, notes=absent_notes(matrix))

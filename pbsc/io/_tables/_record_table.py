@@ -31,6 +31,7 @@ from pbsc.io._tables._item_table import Columns, columns_of
 _TYPED = re.compile(r"(.*?)(?::(number|text))?", re.DOTALL)
 _CODE = re.compile(r"0\d+")  # such as a postcode, which a number would shorten
 _DRESSED_NUMBER = re.compile(r"[(<>~$€£¥+−-]{0,2} ?\d[\d.,' \u202f]* ?[%€$£)-]?")  # noqa: RUF001
+_FAILED_NUMBER = re.compile(r"(?i:[+-]?inf(?:inity)?)|#[A-Z/0]+[!?]")
 _NAMES_AN_ID = re.compile(r".*(?:[a-z]I[dD]|[\W_](?i:id))")
 _FEWEST_CATEGORIES = 4
 
@@ -149,7 +150,7 @@ def _type_of(cells: list[str], name: str) -> str:
     if not others:
         return "text" if not filled or any(map(_CODE.fullmatch, filled)) else "number"
     few = len(others) <= max(1, len(filled) / 10) and len(filled) - len(others) >= 3
-    if few or all(map(_DRESSED_NUMBER.fullmatch, others)):
+    if few or all(_DRESSED_NUMBER.fullmatch(c) or _FAILED_NUMBER.fullmatch(c) for c in others):
         warn(
             Message(
                 f"Column {shown(name)} is read as text, since it holds {listed(others, 2)}. Write "

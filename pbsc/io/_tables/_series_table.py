@@ -1,11 +1,14 @@
 """Tables with a time series in each row. In the UCR archive's, a label comes first."""
 
+import re
+
 import numpy as np
 
 from pbsc._advice import Argument, Message, warn
 from pbsc.io._columns import ID, LABEL, MISSING, NAME, as_groups, as_target, chosen, find, repeats
 from pbsc.io._data import Data
 from pbsc.io._kinds import series_data
+from pbsc.io._messages import listed
 from pbsc.io._options import ROLE_OPTIONS, Options
 from pbsc.io._tables._grid import NUMBER, Grid
 from pbsc.io._tables._headers import HeadedGrid
@@ -48,12 +51,22 @@ def read(table: HeadedGrid, options: Options) -> Data:
     steps = [j for j in free if j not in (name, label)]
     if not steps:
         raise ValueError("It has no column of numbers.")
+    if header is not None:
+        _warn_if_out_of_order([header[j] for j in steps])
     ids = None if name is None else body.column(name)
     target = None if label is None else as_target(body.column(label), ids, options.needs_labels)
     data = series_data(body.numbers(steps, options.decimal, missing=True), ids, target)
     if group is not None:
         data.groups = as_groups(body.column(group), ids, not options.predicting)
     return data
+
+
+def _warn_if_out_of_order(names: list[str]) -> None:
+    """Sorting the columns by name puts t10 before t2."""
+    parts = [re.fullmatch(r"(\D*)(\d{1,9})", name) for name in names]
+    steps = [int(part[2]) for part in parts if part and parts[0] and part[1] == parts[0][1]]
+    if len(steps) == len(names) and steps != sorted(steps):
+        warn(f"Its columns ({listed(names)}) are read in that order, not by their numbers.")
 
 
 def _starts_with_labels(body: Grid, options: Options) -> bool:

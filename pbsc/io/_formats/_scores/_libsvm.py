@@ -181,7 +181,7 @@ def _kernel(
     else:
         ids = [re.sub(r"\.0*$", "", serial) for serial in serials]
         if unknown := set(ids) - set(columns):
-            cause = f"The serial 0:{min(unknown)} is not one of the columns, 1 to {len(columns)}."
+            cause = f"The serial {shown(min(unknown))} is none of the columns, 1 to {len(columns)}."
             raise UnreadableError(cause, _AS_VECTORS)
         if len(set(ids)) < len(ids):
             raise UnreadableError("Its 0:serial numbers repeat. Give each its own.", _AS_VECTORS)
