@@ -114,6 +114,11 @@ def test_spaces_and_spare_columns(parse, content, options):
             parse(content)
 
 
+def test_items_that_name_their_parents_are_no_pairs(parse):
+    with pytest.warns(UserWarning, match="'parent' holds text"):
+        assert parse("id,parent,u,v,y\na,b,1,2,0\nb,c,3,4,1\nc,a,5,6,0\n").kind == "vector"
+
+
 def test_e_values_are_not_silently_similarities(parse):
     with pytest.warns(UserWarning, match="look like e-values"):
         parse("a\ta\t1e-90\na\tb\t2e-30\nb\ta\t2e-30\nb\tb\t0.0\n")

@@ -6,7 +6,7 @@ import numpy as np
 
 from pbsc._advice import Argument, Message, warn
 from pbsc._types import Floats
-from pbsc.io._columns import QUERY, TARGET, chosen, find, key, repeats
+from pbsc.io._columns import ID, LABEL, QUERY, TARGET, chosen, find, key, repeats
 from pbsc.io._data import Data
 from pbsc.io._kinds import Pairs
 from pbsc.io._messages import listed, refusal, suggestion
@@ -99,7 +99,8 @@ def _look_like_pairs(
     overlap = 2 * len(rows & columns) >= min(len(rows), len(columns))
     if body.width > 3:  # two columns of a record may share their few categories
         distinct_pairs = len(set(zip(queries, targets, strict=True)))
-        return overlap and 4 * distinct_pairs > len(body) and options.id_column is None
+        of_items = options.id_column or find(header, ID + LABEL, (target,)) is not None
+        return overlap and 4 * distinct_pairs > len(body) and not of_items
     crossed = len(rows) * len(columns) == len(body) and repeats(queries) and repeats(targets)
     return crossed or overlap or bool(options.mirror)
 

@@ -61,13 +61,17 @@ def _is_spaced_numbers(sample: bytes) -> bool:
 def _is_spaced_pairs(sample: bytes, options: Options) -> bool:
     """Whether the later lines are two names and then numbers, and the names are of one kind."""
     lines = [line for line in sample.decode().split("\n") if line.strip()]
+    if not lines or lines[-1].count(",") > 1 or re.search(r"[\t;]|, ", lines[-1]):
+        return False
     rows = [line.split() for line in lines[len(lines) // 4 :]]
-    if len({len(row) for row in rows}) != 1 or re.search(r"[\t;]|, |,.*,.* ", lines[-1]):
+    if len({len(row) for row in rows}) != 1:
         return False
     if not all(any(map(NUMBER.fullmatch, row[2:])) for row in rows):
         return False
     if options.kind or options.mirror or options.score_column or options.format == "pairs":
         return True
+    if len(lines) == 1 and not options.predicting:
+        return False
     firsts, seconds = ({row[j] for row in map(str.split, lines) if len(row) > 2} for j in (0, 1))
     known = seconds.intersection(options.training_ids or firsts)
     return NUMBER.fullmatch(rows[-1][2]) is not None and 2 * len(known) >= min(
