@@ -33,7 +33,7 @@ cdef class Mixer:
     cdef double[::1] last_square, scratch
     cdef ptrdiff_t[::1] n_changes
     cdef ptrdiff_t p
-    cdef double relaxation
+    cdef double relaxation, damping
 
     def __init__(self, n_problems, p, relaxation):
         self.p, self.relaxation = p, relaxation
@@ -43,8 +43,9 @@ cdef class Mixer:
         self.last_square, self.scratch = np.full(n_problems, np.inf), np.empty(p)
         self.n_changes = np.zeros(n_problems, np.intp)
 
-    def resume(self, bint forget):
-        """Do not compare the next f with the last, since f has been shifted or, if `forget`, replaced."""
+    def resume(self, double error, bint forget):
+        """Begin a round. f has been shifted, or if `forget` replaced, and has this relative error."""
+        self.damping = max(10 * error, 1e-3) ** 2
         self.last_square[:] = INFINITY
         if forget:
             self.n_changes[:] = 0
@@ -94,7 +95,7 @@ cdef class Mixer:
         for i in range(n):
             self.gram[k, i, slot] = self.gram[k, slot, i]
         # Where s drifts and f stays, the mixture would otherwise leap without limit.
-        self.gram[k, slot, slot] += 1e-8 * self.gram[k, slot, slot] + 1e-6 * moved
+        self.gram[k, slot, slot] += 1e-8 * self.gram[k, slot, slot] + self.damping * moved
         self.n_changes[k] += 1
 
     cdef void mix(self, ptrdiff_t k, double* s, const double* f) noexcept nogil:

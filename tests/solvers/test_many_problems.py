@@ -205,3 +205,19 @@ def test_an_exact_fit_ends_near_the_least_weights(n):
     q = 0.5 / (201 * np.abs(least).max())
     for found, u in zip(solve(DenseDesign(K), Y, q), least, strict=True):
         assert np.linalg.norm(found.weights / q - u) < 0.1 * np.linalg.norm(u)
+
+
+@pytest.mark.parametrize("contradiction", [False, True])
+def test_rounding_does_not_carry_the_weights_along_the_null_space(contradiction):
+    """Like alignment scores: near the identity, so that the intercept is almost free."""
+    random, y = np.random.default_rng(0), np.arange(300) % 12
+    K = random.uniform(0.02, 0.04, (300, 300)) + 0.05 * (y[:, None] == y)
+    K = np.maximum(np.maximum(K, K.T), np.eye(300))
+    if contradiction:
+        K[1], K[:, 1] = K[0], K[:, 0]
+        K[1, 1] = 1
+    Y = np.where(y == np.arange(12)[:, None], 1.0, -1.0)
+    least = np.linalg.lstsq(np.column_stack([np.ones(300), K]), Y.T, rcond=1e-9)[0].T
+    for q in 10 ** -np.arange(3.25, 5.5, 0.125):
+        found = np.array([one.weights for one in split(DenseDesign(K), Y, q, tol=1e-6)]) / q
+        assert np.abs(found - least).max() < 0.03, q

@@ -13,7 +13,9 @@ from pbsc.solvers._cholesky import ShiftedGram
 from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._shared._deflation import deflate_with_siblings, gram_with_siblings
 
-_MARGIN = 16.0  # by which a shift should exceed the rounding of R^T R
+# By which a shift exceeds the rounding of R^T R. Their ratio is how far a step strays along A's null
+# space, where nothing pulls it back.
+_MARGIN = 200.0
 
 
 class RidgeInverse:
@@ -39,12 +41,12 @@ class RidgeInverse:
 
     def must_widen(self, shift: float) -> bool:
         """Whether this shift needs the Gram matrix anew, in float64."""
-        return self.dtype is np.float32 and 3 * shift < self.least_shift(np.float32)
+        return self.dtype is np.float32 and 10 * shift < self.least_shift(np.float32)
 
     @property
     def error(self) -> float:
         """About how far off a solve is, relative to its size."""
-        return self.least_shift(self.dtype) / self.shift / (4 * _MARGIN)
+        return self.least_shift(self.dtype) / self.shift / (2 * _MARGIN)
 
     def factor(self, design: DenseDesign, shift: float, n_jobs: int | None) -> None:
         """Factorise at this shift, or at the nearest that is safe."""

@@ -70,7 +70,7 @@ class Lockstep:
 
     def run(self, inverse: RidgeInverse, n_steps: int) -> None:
         """Do one round of at most this many steps."""
-        self._mixer.resume(forget=inverse.shift != self._shift)
+        self._mixer.resume(inverse.error, forget=inverse.shift != self._shift)
         if inverse.shift != self._shift:
             self._shift = inverse.shift
             self._S = self._Z + self._G / self._shift
@@ -81,7 +81,7 @@ class Lockstep:
         """Step each live problem until its estimated gap meets its aim. Return the estimates."""
         moving, shift, estimates = self.live, self._shift, np.full(len(self.n_iter), np.inf)
         S, Z, G, X, pulls, losses = (whole[moving] for whole in self._state)
-        self.outlook[:] = np.nan
+        self.outlook[:], noise = np.nan, self.penalty.caution * inverse.error
         for step in range(1, n_steps + 1):
             checkpoint()
             Z = self.penalty.nearest(S, shift, G)
@@ -99,7 +99,7 @@ class Lockstep:
                 self._look_ahead(halfway, _Mark(step, moving, Z, G, estimates[moving]))
             # Steps on the solves' errors alone would drift along A's null space.
             travel = X - self._X[moving]
-            only_errors = _dots(F, F) < inverse.error**2 * _dots(travel, travel)
+            only_errors = _dots(F, F) < noise**2 * _dots(travel, travel)
             if (stop := (estimates <= self._aims)[moving] | only_errors | (step == n_steps)).any():
                 for whole, part in zip(self._state, (S, Z, G, X, pulls, losses), strict=True):
                     whole[moving[stop]] = part[stop]

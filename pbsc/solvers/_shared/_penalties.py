@@ -21,6 +21,7 @@ class Penalty(ABC):
     first_shift: float
     balance: float  # at the best shift, about |gradient of h| / (shift |u|)
     latitude: float  # the factor by which a shift may miss the best at no cost
+    caution: float  # steps end once they are this many times the error of a solve
     usual_steps: float
     least_passes: float  # over A, in which the easiest problem is solved on its own
 
@@ -44,7 +45,7 @@ class Penalty(ABC):
 class Box(Penalty):
     """PBSC-A: h is 0 where every |u_i| <= 1 / (p q), and infinite elsewhere."""
 
-    balance, latitude = 2.0, 1.3
+    balance, latitude, caution = 2.0, 1.3, 5.0
     least_passes = 50.0
 
     def __init__(self, p: int, q: float, tol: float) -> None:
@@ -73,7 +74,7 @@ class Box(Penalty):
 class Entropy(Penalty):
     """PBSC-N: h is KL / (2 C). For small weights that is a ridge, and one step solves it."""
 
-    balance, latitude = 1.0, 1.0
+    balance, latitude, caution = 1.0, 1.0, 0.5
     least_passes = 16.0
 
     def __init__(self, p: int, q: float, C: float, tol: float) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pbsc._parallel import thread_map
 from pbsc._progress import stage
-from pbsc._resources import memory_limit
+from pbsc._resources import fits_in_memory
 from pbsc._types import Floats, Indices
 from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._shared._inverse import RidgeInverse
@@ -49,7 +49,7 @@ def solve_by_splitting(
         batches = thread_map(begin, parts[first : first + _BATCHES_AT_ONCE], n_jobs)
         _run_to_the_end(batches, inverse, design, penalty, n_jobs)
         solutions += [batch.solutions[k] for batch in batches for k in sorted(batch.solutions)]
-    if _KEPT_AT_ONCE * np.dtype(inverse.dtype).itemsize * design.p**2 < memory_limit():
+    if fits_in_memory(_KEPT_AT_ONCE * np.dtype(inverse.dtype).itemsize * design.p**2):
         design.cache["inverse"] = inverse
     return solutions
 

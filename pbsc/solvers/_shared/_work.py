@@ -5,7 +5,7 @@ Theirs are bound by memory. A matrix product does two of its own in that time, o
 
 import math
 
-from pbsc._resources import memory_limit
+from pbsc._resources import fits_in_memory
 from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._shared._penalties import Penalty
 
@@ -27,7 +27,7 @@ def step_flops(p: int, n_problems: int) -> float:
 def splitting_flops(design: DenseDesign, penalty: Penalty, n_problems: int) -> float:
     """Estimate the cost of solving these problems. It is infinite if the factor would not fit."""
     p = design.p
-    if 2 * design.matrix.K.nbytes + 16 * p**2 > memory_limit():
+    if not fits_in_memory(2 * design.matrix.K.nbytes + 16 * p**2):
         return math.inf
     flops = (1.25 * penalty.usual_steps + 8) * step_flops(p, n_problems)  # with the proofs
     if "inverse" not in design.cache:
