@@ -144,5 +144,6 @@ def test_tuning_keeps_only_the_weights_that_it_may_start_from(q, monkeypatch):
         return trials[-1]
 
     monkeypatch.setattr(_folds.FoldScorer, "score", spy)
-    PBSCN(q=q, cv=3).fit(*noisy(60))
+    monkeypatch.setattr(_training.MatrixTraining, "pilot", lambda *given, **named: None)
+    PBSCA(q=q, cv=3).fit(*noisy(60))
     assert len(trials) >= 4

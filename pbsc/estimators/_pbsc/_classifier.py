@@ -1,6 +1,5 @@
 """What PBSC-A and PBSC-N share: their arguments, the final fit, and the vote."""
 
-import numbers
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import partial
@@ -113,10 +112,9 @@ class PBSCClassifier(VoteClassifier):
         return FitPlan(*choices, self.random_state, self.n_jobs)
 
     def _select(self, data: TrainingData, task: Task) -> Selection:
-        voters = self.prototypes if isinstance(self.prototypes, numbers.Integral) else None
-        selection = select(data, task, self.similarity, self.power, voters=voters)
-        self._plan().announce(selection.sources[0], task)
-        return selection
+        plan = self._plan()
+        plan.announce(data, task)
+        return select(data, task, self.similarity, self.power, voters=plan.n_prototypes(data, task))
 
     def _loads_whole(self, source: Source) -> bool:
         return self._plan().loads_whole(source)

@@ -15,16 +15,21 @@ _NOTICEABLE = 0.003, 0.0005  # the relative and the absolute gain that a step mu
 _CLOSER = 0.99  # a training loss that falls by less than this is on a plateau
 
 
-def walk(score: Score, path: Sequence[Setting], guess: float, start: Trial | None = None) -> Trial:
+def walk(
+    score: Score,
+    path: Sequence[Setting],
+    guess: float,
+    affords: Callable[[float], bool] | None = None,
+) -> Trial:
     """Return the best trial of a path that leads from strong regularisation to weak.
 
     `guess` is the place at which ridge regression puts the best, and may lie between two. The
     walk begins on its strong side, where solving is cheaper.
     """
     first = int(np.clip(guess, 0, len(path) - 1))
-    trials = [score(path[first], start)]
+    trials = [score(path[first], None)]
     for setting in path[first + 1 :]:
-        if _may_stop(trials):
+        if _may_stop(trials) or (affords is not None and not affords(setting.q)):
             break
         trials.append(score(setting, trials[-1]))
         _release(trials)

@@ -140,7 +140,7 @@ class FoldSearch:
         """
         path, ridge = q_path(self.training, AUTO_Q, 1.0), self.guide.ridge
         place = self.guide.box_place(path)
-        best = walk(self.score, path, place)
+        best = walk(self.score, path, place, self.training.affords)
         misled = ridge is not None and best.error > ridge.error + _MISLED
         unpenalised = ridge is not None and ridge.freedom > _UNPENALISED_FREEDOM
         if misled:
@@ -148,7 +148,8 @@ class FoldSearch:
         if misled or self._passed_over or (unpenalised and not best.is_settled):
             beyond = (path.index(setting) + 2 for setting in self._passed_over)
             loose = path[min(max([round(place) + _STEPS_TO_A_LOOSE_BOX, *beyond]), len(path) - 1)]
-            if all(one.setting != loose for one in self.trials):
+            is_new = all(one.setting != loose for one in self.trials)
+            if not self.trials or (is_new and self.training.affords(loose.q)):
                 self._keep(self.scorer.score(loose, in_full=True)).starts.clear()
 
     def _is_arbitrary(self, trial: Trial | None) -> bool:

@@ -71,6 +71,10 @@ class Training(ABC):
         """Return a ridge regression that may be rough. Its strength is carried to all the rows."""
         return self.closed_form(STRENGTHS)
 
+    def affords(self, q: float) -> bool:
+        """Whether PBSC-A's automatic search may go on to this smaller q."""
+        return True
+
     @property
     def n_folds(self) -> int:
         """How many of the task's first folds can be solved."""

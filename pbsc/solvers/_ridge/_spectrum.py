@@ -5,11 +5,13 @@ here and added later as a rank-one change: beside it, faint similarities would r
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import eigh, qr
 
+from pbsc._parallel import checkpoint
 from pbsc._types import Floats
 
 _LEAST_STRENGTH = 1e-12  # times the largest eigenvalue; below it, rounding decides the votes
@@ -49,8 +51,8 @@ class RidgeSpectrum:
             scaled = np.empty(K.shape, np.float32 if rough else np.float64)
             np.divide(K, size, out=scaled, casting="same_kind")
             scaled[np.abs(scaled) < _NEGLIGIBLE] = 0
-            roots, V = eigh(scaled.T, driver="evd", overwrite_a=True, check_finite=False)
-            roots, V = size * roots.astype(np.float64), np.ascontiguousarray(V, np.float64)
+            roots, V = _decomposed(scaled)
+            roots *= size
             return cls(roots**2, V, V, V.T @ weighted, weighted.sum(axis=0), roots, rough)
         if not square and K.shape[1] > len(K):  # no column leaves, so they may be rotated
             K = qr(K.T, mode="raw", check_finite=False)[1].T
@@ -63,8 +65,7 @@ class RidgeSpectrum:
 
         `gram` is K^T W K, of which the upper triangle is read, and `moments` K^T W [targets, 1].
         """
-        eigenvalues, V = eigh(gram, lower=False, driver="evd", check_finite=False)
-        V = np.ascontiguousarray(V)
+        eigenvalues, V = _decomposed(gram)
         return cls(np.maximum(eigenvalues, 0), V, K @ V, V.T @ moments, totals)
 
     @property
@@ -108,6 +109,17 @@ class RidgeSpectrum:
         intercepts, moments, _ = self.fit(strength)
         others = self.vectors @ (self.filters(strength)[1][:, None] * moments[:, :-1])
         return np.column_stack([intercepts, others.T])
+
+
+def _decomposed(upper: NDArray[np.floating[Any]]) -> tuple[Floats, Floats]:
+    """NumPy's routine lets other threads run, but only SciPy's works in float32."""
+    checkpoint()
+    if upper.dtype == np.float64:
+        values, V = np.linalg.eigh(upper, "U")
+    else:
+        values, V = eigh(upper.T, driver="evd", overwrite_a=True, check_finite=False)
+    checkpoint()
+    return values.astype(np.float64), np.ascontiguousarray(V, np.float64)
 
 
 def _is_symmetric(K: Floats) -> bool:
