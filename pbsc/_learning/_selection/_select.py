@@ -26,7 +26,7 @@ from pbsc._settings import positive_values
 from pbsc.similarity import Similarity, as_measure, entries_of, is_auto, shortlist
 
 _SPARSE_SHARE = 0.1
-_STRAND_ERRORS, _STRAND_GAIN = 1.0, 0.2  # what one strand must gain over both
+_STRAND_ERRORS, _STRAND_GAIN = 2.0, 0.15  # what one strand must gain over both
 
 
 @dataclass
