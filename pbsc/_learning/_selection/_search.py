@@ -31,6 +31,7 @@ class Scored:
     K: Floats
     score: ClosedForm
     power: float = 1.0  # one that the user asked for, which K has and the measure has not
+    plain: Similarity | None = None  # the candidate that the measure is a power of
 
     @property
     def loss(self) -> float:
@@ -75,7 +76,7 @@ def shape_each(matrices: Iterable[tuple[Similarity, Floats]], task: Task) -> lis
     for measure, K, power, score in starts:
         if score.loss <= hopeless:
             power, score = walk_powers(scorer(K, task), power, score)
-        shaped.append(Scored(with_power(measure, power), raised(K, power), score))
+        shaped.append(Scored(with_power(measure, power), raised(K, power), score, plain=measure))
     return sorted(shaped, key=lambda one: one.loss)
 
 

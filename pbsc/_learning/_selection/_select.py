@@ -94,7 +94,7 @@ class _Selector:
                 power, _ = self._best_power(_sparse_scorer(source, self.rows.whole_task))
             else:
                 power, _ = self._best_power(scorer(K, self.rows.task))
-        self._keep(source.powered(power), raised(K, power))
+        self.found.sources.append(self.rows.remembered(source.powered(power), raised(K, power)))
 
     def add_auto(self, auto: str) -> None:
         listed = shortlist(self.rows.data.items, auto, self.rows.voters)
@@ -113,8 +113,16 @@ class _Selector:
         sources = [self.rows.data.source(one.measure).powered(one.power) for one in ranked]
         for source, one in zip(sources, ranked, strict=True):
             self.found.scores[str(source)] = one.loss
+        if not self.certified:
+            for source, one in zip(sources[: self.n_finalists], ranked, strict=False):
+                self.found.sources.append(self.rows.remembered(source, one.K))
+            return
+        # These compute afresh, to have the very bits of a run under that measure alone. Each also
+        # runs without its power, since a smoother similarity often keeps fewer items.
         for source, one in zip(sources[: self.n_finalists], ranked, strict=False):
-            self._keep(source, one.K)
+            self.found.sources.append(source)
+            if one.plain not in (None, one.measure):
+                self.found.sources.append(self.rows.data.source(one.plain))
 
     @property
     def _shapes_freely(self) -> bool:
@@ -141,11 +149,6 @@ class _Selector:
             return walk_powers(score_at, 1.0, score_at(1.0, None))
         scores = ((power, score_at(power, None)) for power in self.powers)
         return min(scores, key=lambda one: one[1].loss)
-
-    def _keep(self, source: Source, K: Any) -> None:
-        # Under "auto", a certified run must have the very bits of a run under that measure alone.
-        afresh = self.certified and bool(self.found.scores)
-        self.found.sources.append(source if afresh else self.rows.remembered(source, K))
 
     def _count(self, n_choices: int | None) -> None:
         so_far = self.found.n_choices

@@ -46,8 +46,8 @@ class SparsePBSC(VoteClassifier):
     ----------
     similarity : str, Similarity, callable or list, default="precomputed"
         As for `PBSCA`. From a list, the measure that keeps the fewest items is chosen, and the
-        certificate pays for the choice. "auto" lists its three best single measures, never a
-        blend, and the certificate pays for its whole table.
+        certificate pays for the choice. "auto" lists its three best measures, with and without
+        their powers but never in a blend, and the certificate pays for its whole table.
     power : float, list or "auto", default=1
         As for `PBSCA`. The certificate pays for every power that could have been chosen.
     q : float, list or "auto", default="auto"
