@@ -1,5 +1,6 @@
 """The rows on which similarities are compared, and their matrices."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from pbsc.similarity import Similarity
 
 _SAMPLE, _LEAST_SAMPLE = 1000, 500
 _WORTH_SAMPLING = 1.25  # times the sample
+_FEW_PAIRS = 1e8  # a few seconds of a cheap measure
 
 
 class SearchRows:
@@ -22,6 +24,7 @@ class SearchRows:
         # With few voters, as few rows give a power that suits them.
         self._size = min(_SAMPLE, max(voters or _SAMPLE, _LEAST_SAMPLE))
         self.is_whole = len(task.y) <= _WORTH_SAMPLING * self._size
+        self.pairs_are_few = len(task.y) * min(len(task.y) / 2, voters or math.inf) <= _FEW_PAIRS
 
     @cached_property
     def rows(self) -> Indices:

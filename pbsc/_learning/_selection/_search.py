@@ -87,8 +87,9 @@ def scorer(K: Floats, task: Task) -> Scorer:
 def grow_blend(ranked: Sequence[Scored], task: Task, cheap: bool) -> Scored:
     """Add measures to the best one, in order.
 
-    On few items the best of several is largely luck, and their mean does better than the pick. So
-    where pairs are `cheap`, the first few join unless they clearly harm. Others must clearly help.
+    Which of several good measures scores best is largely luck, and their mean does better than the
+    pick. So where they are `cheap`, the first few join unless they clearly harm. Any others must
+    clearly help.
     """
     members, best = [ranked[0]], ranked[0]
     for one in ranked[1:]:

@@ -141,7 +141,9 @@ class _Selector:
         if measures[0].name == "record":
             return shape_record(measures[0], self.rows)
         singles = shape_each(self.rows.matrices(measures), task)
-        winner = singles[0] if self.certified else grow_blend(singles, task, self.rows.is_whole)
+        winner = (
+            singles[0] if self.certified else grow_blend(singles, task, self.rows.pairs_are_few)
+        )
         return [winner, *(one for one in singles if one is not winner)]
 
     def _best_power(self, score_at: Scorer) -> tuple[float, ClosedForm]:

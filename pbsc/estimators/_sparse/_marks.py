@@ -1,6 +1,7 @@
 """Marks that break ties between rows, whatever their order and whichever others are present."""
 
 import hashlib
+import itertools
 import numbers
 import unicodedata
 from collections.abc import Mapping, Set
@@ -11,7 +12,7 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from pbsc._advice import Argument, Message
-from pbsc._inputs import ItemSource, Source, align_with_rows, row_blocks
+from pbsc._inputs import ItemSource, Source, align_with_rows
 from pbsc._types import Floats, Indices
 from pbsc.similarity import is_graph
 
@@ -41,8 +42,9 @@ def _keys(source: Source) -> list[bytes]:
     if source.square and not isinstance(source, ItemSource):
         return ids
     items = source.items if isinstance(source, ItemSource) else source.whole()
-    if sparse.issparse(items):  # a row has the key that it would have in a dense table
-        items = (row for part in row_blocks(*items.shape) for row in items[part].toarray())
+    if sparse.issparse(items):
+        ends = itertools.pairwise(items.indptr)
+        return [_key([items.indices[a:b], items.data[a:b]]) or b"" for a, b in ends]
     return [_key(item) or name for item, name in zip(items, ids, strict=True)]
 
 
