@@ -119,6 +119,10 @@ def test_items_that_name_their_parents_are_no_pairs(parse):
         assert parse("id,parent,u,v,y\na,b,1,2,0\nb,c,3,4,1\nc,a,5,6,0\n").kind == "vector"
 
 
+def test_one_pair_under_unknown_names(parse):
+    check(parse("A,B,r\nq,b,0.5\n", training=["a", "b"]), [[0, 0.5]], ["q"], ["a", "b"])
+
+
 def test_e_values_are_not_silently_similarities(parse):
     with pytest.warns(UserWarning, match="look like e-values"):
         parse("a\ta\t1e-90\na\tb\t2e-30\nb\ta\t2e-30\nb\tb\t0.0\n")

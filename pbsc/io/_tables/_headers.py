@@ -121,7 +121,8 @@ def _starts_with_names(grid: Grid, of_numbers: bool, options: Options) -> bool:
     first, below = grid.row(0), grid[1:]
     if not of_numbers:
         is_item = not {*first}.isdisjoint(options.item_ids or ())
-        if is_item or not 2 <= len(first) <= MOST_COLUMNS or len(below) < 2 or _recurs(grid):
+        too_few = len(below) < (1 if len(first) > 2 else 2)
+        if is_item or too_few or not 2 <= len(first) <= MOST_COLUMNS or _recurs(grid):
             return False
     elif len(below) == 0:
         return not any(map(NUMBER.fullmatch, first))
