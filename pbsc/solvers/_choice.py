@@ -77,7 +77,8 @@ class Problems:
             left = self._max_iter - int(self._n_iter[k])
             return solve_one(design, self.Y[k], left, self._reached[k], budget)
 
-        self._record(chosen, thread_map(solve, chosen, self.n_jobs), math.isinf(budget))
+        found = thread_map(solve, chosen, self.n_jobs) if len(chosen) > 1 else [*map(solve, chosen)]
+        self._record(chosen, found, math.isinf(budget))
 
     def _split(self, penalty: Penalty, tol: float) -> None:
         chosen = self.unsolved

@@ -26,6 +26,7 @@ from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 
 _EXACT_FIT = 1e-5  # a loss this low may well be 0 at the optimum
+_FAR_INSIDE = 0.05  # of the bound; then it probably is
 _NEARLY_ALL = 0.97
 _FLOPS_BETWEEN_CHECKS = 1e10  # about a third of a second
 _LEAST_SIGMA = 1e-13  # relative to |A|^2; below it float32 products are noise
@@ -52,11 +53,12 @@ def solve_by_proximal_steps(
     stepped = problem.solution()
     if problem.solved or spent + interior_point_flops(design, len(doubtful)) > budget:
         return stepped
-    finish_by_interior_point(problem, doubtful, max_iter)
     # An exact fit has many optima. An interior point ends at their centre, which predicts badly.
-    if problem.objective <= _EXACT_FIT and budget < math.inf:
+    has_other_way = budget < math.inf
+    if has_other_way and np.abs(problem.u).max() < _FAR_INSIDE * problem.bound:
         return stepped
-    return problem.solution()
+    finish_by_interior_point(problem, doubtful, max_iter)
+    return stepped if has_other_way and problem.objective <= _EXACT_FIT else problem.solution()
 
 
 def _take_steps(problem: BoxProblem, max_iter: int, budget: float) -> tuple[Indices, float]:

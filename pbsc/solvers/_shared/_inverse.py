@@ -37,7 +37,8 @@ class RidgeInverse:
 
     def safe_shift(self, shift: float) -> float:
         """Return the nearest shift that can be factorised."""
-        return min(max(shift, self.least_shift(np.float64)), 1e28 * self._unit)
+        least = self.least_shift(np.float64 if self.must_widen(shift) else self.dtype)
+        return min(max(shift, least), 1e28 * self._unit)
 
     def must_widen(self, shift: float) -> bool:
         """Whether this shift needs the Gram matrix anew, in float64."""
@@ -52,7 +53,7 @@ class RidgeInverse:
         """Factorise at this shift, or at the nearest that is safe."""
         if self.must_widen(shift):
             self.dtype, self._gram = np.float64, None
-        self.shift, shift = 0.0, max(self.safe_shift(shift), self.least_shift(self.dtype))
+        self.shift, shift = 0.0, self.safe_shift(shift)
         if self._gram is None and self.dtype is np.float32:
             self._gram = gram_with_siblings(design, self._deflation, n_jobs)
         elif self._gram is None:

@@ -77,8 +77,9 @@ def _run_to_the_end(
             wanted, to_go = outlook[~np.isnan(outlook).any(axis=1)].T
             if len(wanted) and n_changes < _MOST_CHANGES:
                 change = np.clip(wanted / inverse.shift, 1 / _MOST_CHANGE, _MOST_CHANGE)
-                shift = inverse.safe_shift(inverse.shift * float(np.exp(np.log(change).mean())))
-                design.cache[_miss_key(penalty)] = shift / penalty.first_shift
+                best = inverse.shift * float(np.exp(np.log(change).mean()))
+                design.cache[_miss_key(penalty)] = best / penalty.first_shift
+                shift = inverse.safe_shift(best)
                 # The pace slackens as the gap falls.
                 if _pays(inverse, shift, design, penalty, len(wanted), 2 * float(to_go.mean())):
                     inverse.factor(design, shift, n_jobs)
