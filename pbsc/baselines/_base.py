@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils.metaestimators import available_if
 
 from pbsc._advice import Argument, Learner, Message, warn
-from pbsc._inputs import Source, TrainingData
+from pbsc._inputs import TrainingData
 from pbsc._learning import (
     Selection,
     SimilarityClassifier,
@@ -18,13 +18,11 @@ from pbsc._learning import (
     vote_probabilities,
     winners,
 )
-from pbsc._resources import memory_limit, require_memory
 from pbsc._settings import require_choice
 from pbsc._types import Floats, Indices
 
 _SMALL_WEIGHT = 0.3
 _FLAT = 0.1  # of the targets' range
-_LEANER = {True: "keeps it sparse.", False: "can let only some of them vote."}
 
 
 def without_unused_columns(coef: Floats) -> tuple[Indices, Floats]:
@@ -47,21 +45,6 @@ class Rival(SimilarityEstimator):
 
     def _select(self, data: TrainingData, task: Task) -> Selection:
         return select(data, task, self.similarity, self.power, n_finalists=self._N_FINALISTS)
-
-    def _load(self, source: Source, task: Task) -> Any:
-        n_rows, n_columns = source.shape
-        name = Learner(type(self).__name__)
-        require_memory(
-            source.whole_bytes,
-            Message(name, f" works on a dense matrix, which at {n_rows:,} x {n_columns:,}"),
-            Message(
-                "Use fewer items, or ", Learner("PBSCN"), ", which ", _LEANER[source.is_sparse]
-            ),
-        )
-        return source.whole()
-
-    def _loads_whole(self, source: Source) -> bool:
-        return source.whole_bytes <= memory_limit()
 
     def _warn_if_flattened(self, K: Floats, task: Task, setting: str) -> None:
         """Weights multiply the loss, so tiny ones leave only the penalty at a fixed setting."""
