@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from naive.problems import blobs
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.model_selection import StratifiedKFold
 
@@ -70,6 +71,15 @@ def test_a_wild_entry_is_named_and_does_not_blind_the_search(learner, mode):
     with pytest.warns(UserWarning, match="row 'p7', column 'p31' is at least"):
         model = learner(mode).fit(train, y[:100])
     assert model.score(K[100:, :100], y[100:]) > clean - 0.03
+
+
+@pytest.mark.filterwarnings("ignore:This model is no better")
+@pytest.mark.parametrize("wrap", [np.asarray, sparse.csr_array])
+def test_wild_entries_are_counted_with_prototypes_and_in_sparse_matrices(wrap):
+    K, y = blobs(40)
+    K[[6, 9], [2, 1]] = -500, 700
+    with pytest.warns(UserWarning, match="row 6, column 2, like 1 more, is at least 5.. times"):
+        PBSCN(prototypes=10).fit(wrap(K), y)
 
 
 def test_a_sharp_or_a_sparse_similarity_has_no_wild_entries():

@@ -138,9 +138,9 @@ def test_pbsc_n_keeps_to_its_grid_and_its_table_keeps_its_keys(options):
 def test_tuning_keeps_only_the_weights_that_it_may_start_from(q, monkeypatch):
     trials, score = [], _folds.FoldScorer.score
 
-    def spy(*given):
+    def spy(*given, **named):
         assert sum(bool(trial.starts) for trial in trials) <= 2
-        trials.append(score(*given))
+        trials.append(score(*given, **named))
         return trials[-1]
 
     monkeypatch.setattr(_folds.FoldScorer, "score", spy)

@@ -1,5 +1,6 @@
 """What PBSC-A and PBSC-N share: their arguments, the final fit, and the vote."""
 
+import numbers
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,7 +10,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from pbsc._advice import Argument, Learner, Message, warn
-from pbsc._inputs import Source, TrainingData
+from pbsc._inputs import MatrixSource, Source, TrainingData
 from pbsc._learning import Selection, Task, Tuned, sample_rows, select, vote_probabilities
 from pbsc._parallel import thread_map
 from pbsc._settings import positive_values, require_choice, require_positive
@@ -18,7 +19,7 @@ from pbsc.estimators._pbsc._grids import Setting
 from pbsc.estimators._pbsc._large import SELECTIONS, FitPlan
 from pbsc.estimators._pbsc._training import Batch, MatrixTraining, Training, stacked
 from pbsc.estimators._pbsc._tuning import TunedVote, Tuner
-from pbsc.estimators._pbsc._wild_entries import usual_magnitude
+from pbsc.estimators._pbsc._wild_entries import SQUEEZED_MAGNITUDE, warn_of_wild_entries
 from pbsc.estimators._pbsc._wishes import Wishes
 from pbsc.estimators._vote import FitRecord, VoteClassifier
 from pbsc.similarity import searches
@@ -120,11 +121,17 @@ class PBSCClassifier(VoteClassifier):
         return self._plan().loads_whole(source)
 
     def _load(self, source: Source, task: Task, client: Any = None) -> Training:
-        if not self._loads_whole(source):
-            return self._plan().training(source, task, client)
-        K = source.whole(client)
-        sample = partial(sample_rows, ids=source.row_ids, random_state=self.random_state)
-        return MatrixTraining(K, task, self.multiclass, usual_magnitude(K, source), sample)
+        is_squeezed = isinstance(source, MatrixSource) and warn_of_wild_entries(source)
+        if self._loads_whole(source):
+            # Similarities are compared on the same sample, so its seed must not move on.
+            seed = self.random_state if isinstance(self.random_state, numbers.Integral) else 0
+            sample = partial(sample_rows, ids=source.row_ids, random_state=seed)
+            training: Training = MatrixTraining(source.whole(client), task, self.multiclass, sample)
+        else:
+            training = self._plan().training(source, task, client)
+        if is_squeezed:
+            training.magnitude *= SQUEEZED_MAGNITUDE
+        return training
 
     def _wishes(self) -> Wishes:
         return Wishes(

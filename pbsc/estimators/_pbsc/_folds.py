@@ -25,12 +25,18 @@ class Trial(HeldOutLoss):
 
     setting: Setting
     training_loss: float  # the folds' mean objective, relative to that of w = 0
+    is_box: bool  # whether these are PBSC-A's problems
     shortfall: Solution | None  # one that did not converge
     starts: list[Solutions]  # each fold's solutions, until the search has moved on
 
     @property
     def interpolates(self) -> bool:
         return self.training_loss < _INTERPOLATING * self.squared_loss
+
+    @property
+    def is_arbitrary(self) -> bool:
+        """Near an exact fit PBSC-A has many optima. They vote differently, and a start decides."""
+        return self.is_box and self.interpolates
 
 
 class FoldScorer:
@@ -72,7 +78,9 @@ class FoldScorer:
             held = score_folds(training.task, vote, self.n_jobs, training.multiclass, self.held)
         every = [solution for fold in solutions for part in fold for solution in part]
         shortfall = next((solution for solution in every if not solution.converged), None)
-        return Trial(held, setting, _mean_loss(every), shortfall, solutions)
+        return Trial(
+            held, setting, _mean_loss(every), every[0].posterior is None, shortfall, solutions
+        )
 
     def _solve_closely(
         self, batch: Batch, setting: Setting, tol: float, start: list[Solution] | None

@@ -34,13 +34,13 @@ def walk(
         trials.append(score(setting, trials[-1]))
         _release(trials)
     for setting in path[:first][::-1]:
-        if best_of(trials) is not trials[0]:
+        if not trials[0].is_arbitrary and _best_sound(trials) is not trials[0]:
             break
         trials.insert(0, score(setting, trials[0]))
         trials[1].starts.clear()
     for trial in trials:
         trial.starts.clear()
-    return best_of(trials)
+    return _best_sound(trials)
 
 
 def best_of(trials: Sequence[Trial]) -> Trial:
@@ -59,6 +59,10 @@ def clearly_beats(trial: HeldOutLoss, other: HeldOutLoss) -> bool:
 def standard_errors(differences: Floats) -> float:
     """Return how far the sum of paired differences is above 0."""
     return float(differences.sum() / max(differences.std() * np.sqrt(len(differences)), 1e-300))
+
+
+def _best_sound(trials: list[Trial]) -> Trial:
+    return best_of([trial for trial in trials if not trial.is_arbitrary] or trials)
 
 
 def _may_stop(trials: list[Trial]) -> bool:

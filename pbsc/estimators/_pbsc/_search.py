@@ -80,7 +80,7 @@ class FoldSearch:
         if known := [trial for trial in self.trials if trial.setting == setting]:
             return known[0]
         trial = self.scorer.score(setting, start)
-        if not self._is_arbitrary(trial):
+        if not trial.is_arbitrary:
             return self._keep(trial)
         self._passed_over.append(setting)
         return trial
@@ -123,13 +123,14 @@ class FoldSearch:
         return probe
 
     def _try_all(self, path: list[Setting]) -> None:
-        last = None
+        last, in_full = None, False
         for setting in path:
-            trial = None if self._is_arbitrary(last) else self.scorer.score(setting, last)
-            if trial is None or self._is_arbitrary(trial):
-                trial = self.scorer.score(setting, in_full=True)
+            trial = self.scorer.score(setting, last, in_full)
             if last is not None:
                 last.starts.clear()
+            if trial.is_arbitrary and not in_full:  # only the final fit's own way gives its votes
+                trial.starts.clear()
+                trial, in_full = self.scorer.score(setting, in_full=True), True
             last = self._keep(trial)
 
     def _walk_box(self) -> None:
@@ -141,20 +142,17 @@ class FoldSearch:
         path, ridge = q_path(self.training, AUTO_Q, 1.0), self.guide.ridge
         place = self.guide.box_place(path)
         best = walk(self.score, path, place, self.training.affords)
+        if best.is_settled and self.trials:
+            return
         misled = ridge is not None and best.error > ridge.error + _MISLED
-        unpenalised = ridge is not None and ridge.freedom > _UNPENALISED_FREEDOM
         if misled:
             self._try_all(path[: min(path.index(one.setting) for one in [best, *self.trials])])
-        if misled or self._passed_over or (unpenalised and not best.is_settled):
+        if misled or self._passed_over or (ridge and ridge.freedom > _UNPENALISED_FREEDOM):
             beyond = (path.index(setting) + 2 for setting in self._passed_over)
             loose = path[min(max([round(place) + _STEPS_TO_A_LOOSE_BOX, *beyond]), len(path) - 1)]
             is_new = all(one.setting != loose for one in self.trials)
             if not self.trials or (is_new and self.training.affords(loose.q)):
                 self._keep(self.scorer.score(loose, in_full=True)).starts.clear()
-
-    def _is_arbitrary(self, trial: Trial | None) -> bool:
-        """Near an exact fit PBSC-A has many optima. They vote differently, and a start decides."""
-        return trial is not None and not self.wishes.has_C and trial.interpolates
 
     def _keep(self, trial: Trial) -> Trial:
         self.trials.append(trial)

@@ -49,7 +49,7 @@ class Training(ABC):
     task: Task
     groups: list[ProblemGroup]
     voters: Indices  # the columns that vote
-    magnitude: float  # of the largest similarity
+    magnitude: float  # of the largest similarity that matters
 
     @abstractmethod
     def batches(self, fold: int | None) -> list[Batch]:
@@ -121,7 +121,6 @@ class MatrixTraining(Training):
         K: Floats,
         task: Task,
         multiclass: str,
-        magnitude: float | None = None,
         sample: Callable[[Task, int], Indices] = sample_rows,
     ) -> None:
         self.K, self.task, self._sample = K, task, sample
@@ -129,7 +128,7 @@ class MatrixTraining(Training):
         self._is_hard = False
         self.groups = problem_groups(task.y, task.n_classes, multiclass)
         self.voters = np.arange(K.shape[1])
-        self.magnitude = magnitude or float(max(K.max(), -K.min())) or 1.0
+        self.magnitude = float(max(K.max(), -K.min())) or 1.0
         if len(self.groups) > 1:
             self._require_memory_for_pairs()
         if task.square and len(self.groups) > 1:  # a product reads whole rows, so cut them short
