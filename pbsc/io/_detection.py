@@ -108,7 +108,7 @@ def _under_a_title(source: InputFile, options: Options) -> tuple[str, Options] |
     if options.header is not None or not (KNOWN - {"title"}).isdisjoint(headings):
         return None
     for count in range(1, min(_MOST_TITLE_LINES, len(source.sample) // 2) + 1):
-        above, below = (line[:1000] for line in source.sample[count - 1 : count + 1])
+        above, below = (line[:1000].rstrip() for line in source.sample[count - 1 : count + 1])
         if len(_NUMBER_CELL.findall(above)) > 1 or above.count("\t") == below.count("\t") > 0:
             return None  # a line of data, even a damaged one, is no title
         if format := _recognised(source.sampled_from(count)):

@@ -119,6 +119,11 @@ def test_items_that_name_their_parents_are_no_pairs(parse):
         assert parse("id,parent,u,v,y\na,b,1,2,0\nb,c,3,4,1\nc,a,5,6,0\n").kind == "vector"
 
 
+def test_hits_under_a_spreadsheets_title(parse):
+    with pytest.warns(UserWarning, match="skipped as a title"):
+        check(parse("My hits" + "\t" * 11 + "\n" + hits(*TRIPLES)), EXPECTED, ["a", "b", "c"])
+
+
 def test_one_pair_under_unknown_names(parse):
     check(parse("A,B,r\nq,b,0.5\n", training=["a", "b"]), [[0, 0.5]], ["q"], ["a", "b"])
 
