@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
-from pbsc._advice import warn
+from pbsc._advice import Message, message_of, warn
 from pbsc._inputs import takes_matrix
 from pbsc._learning import held_out, linked_groups
 from pbsc._progress import whole_fit
@@ -107,13 +107,21 @@ def train(
     note(f"Fitting on {len(rows):,} items{in_groups}.", quiet)
     model.fit(take(data.data, rows, columns), target[rows], **options)
     if len(held):
-        unseen = take(data.data, held, columns)
         with whole_fit(not quiet, title="Testing on the held-out items"):
-            errors = np.sum(model._answers(unseen).labels != target[held])
-            model.conformalize(unseen, target[held])
-        notes["holdout"] = [int(errors), len(held)]
+            errors = _test(model, take(data.data, held, columns), target[held])
+        notes["holdout"] = [errors, len(held)]
     model._renumber(rows, columns, data.data)
     return notes
+
+
+def _test(model: Any, X: Any, y: Any) -> int:
+    """Return the errors on held-out items, among which the model then ranks new ones."""
+    errors = int(np.sum(model._answers(X).labels != y))
+    try:
+        model.conformalize(X, y)
+    except ValueError as error:  # no reason to lose the fit
+        warn(Message("Prediction sets and familiarity stay approximate. ", message_of(error)))
+    return errors
 
 
 def _held_out(target: Any, groups: Any, share: float | None, seed: int) -> Any:
@@ -127,10 +135,10 @@ def _held_out(target: Any, groups: Any, share: float | None, seed: int) -> Any:
         )
     held = set(target[is_held].tolist())
     unlearnt = sorted(held - set(target[~is_held].tolist()))
-    if len(unlearnt) == len(held):
+    if groups is not None and len(unlearnt) == len(held):
         raise ValueError(
             f"--holdout {share:g} holds out whole classes, and none that the model could learn. "
-            "Each class needs several items, or several groups."
+            "Each class needs several groups."
         )
     if unlearnt:
         warn(f"--holdout took every item of {listed(unlearnt)}, which the model cannot predict.")

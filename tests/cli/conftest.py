@@ -24,6 +24,7 @@ class Result:
 def run(tmp_path, monkeypatch, capsys):
     """Run a command line in this process, in an empty folder, and check its status."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("pbsc._progress._QUIET_SECONDS", 1e6)  # however busy the machine is
 
     def run_line(line, status=0):
         arguments = shlex.split(line)

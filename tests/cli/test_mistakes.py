@@ -206,10 +206,11 @@ def start(*arguments):
 
 @posix
 def test_ctrl_c_is_quiet(tmp_path):
-    with start("fit", "splice", "-o", tmp_path / "model") as process:
+    with start("fit", "splice", "-s", "smith_waterman", "-o", tmp_path / "model") as process:
         next(line for line in process.stderr if line.startswith("Fitting"))
         process.send_signal(signal.SIGINT)
-        assert (process.stderr.read().strip(), process.wait()) == ("", 130)
+        rest = [line for line in process.stderr if line.strip() and " so far" not in line]
+        assert (rest, process.wait()) == ([], 130)
     assert not list(tmp_path.iterdir())
 
 

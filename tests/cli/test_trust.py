@@ -49,6 +49,14 @@ def test_a_baselines_certificate_names_the_groups_too(run, families):
     assert "came in groups" in " ".join(result.out.split())
 
 
+def test_a_holdout_that_cannot_be_ranked_keeps_the_fit(run, write, words):
+    write("unique.csv", [["text", "label"], *([word, name] for name, word, _ in words)])
+    result = run("fit unique.csv -s lcs --holdout 0.1 -o model")
+    assert "which the model cannot predict" in result.err
+    assert "stay approximate" in result.err
+    assert "errs on 2 of 2" in " ".join(run("inspect model").out.split())
+
+
 def test_groups_take_the_flattery_out_of_an_evaluation(run, families):
     def error(data):
         found = run(f"evaluate {data} -s rbf -m knn --set n_neighbors=1 --partitions 5 --json")
