@@ -61,8 +61,8 @@ def cores_to_itself() -> Iterator[None]:
 def thread_map(function: Callable[[T], R], tasks: Iterable[T], n_jobs: int | None) -> list[R]:
     """Return `function` of each task, in order, on up to `n_jobs` threads and never nested."""
     tasks = list(tasks)
-    n_threads = min(effective_n_jobs(n_jobs), len(tasks))
-    if n_threads <= 1 or not _worker.may_start_threads:
+    is_serial = len(tasks) <= 1 or n_jobs == 1 or not _worker.may_start_threads
+    if is_serial or (n_threads := min(effective_n_jobs(n_jobs), len(tasks))) <= 1:
         return [function(task) for task in tasks]
 
     stop = _Stop(_worker.stop)

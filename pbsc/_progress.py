@@ -48,8 +48,8 @@ class _Stage:
         now, share = time.monotonic(), self.share()
         words = [] if share is None else [f"{share:.0%}"]
         words.append(f"{in_words(now - self.started)} so far")
-        end = max(one.expected_end or now for one in (self, *inner))
-        if self.expected_end is not None and end > now:
+        if (self.expected_end or now) > now:
+            end = max(one.expected_end or now for one in (self, *inner))
             words.append(f"about {in_words(end - now)} left")
         return ", ".join(words)
 

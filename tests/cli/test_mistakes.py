@@ -35,7 +35,7 @@ def files(run, write, write_matrix, words, points):
     texts, tenses = [row[1] for row in words], [row[2] for row in words]
     for name, similarity in ("text.pbsc", "lcs"), ("own.pbsc", lambda a, b: a[-1] == b[-1]):
         pbsc.save(pbsc.baselines.LinearVote(similarity=similarity).fit(texts, tenses), name)
-    pbsc.save(pbsc.baselines.LinearVote().fit(np.eye(20), tenses), "matrix.pbsc")
+    pbsc.save(pbsc.baselines.LinearVote().fit(np.tile(np.eye(2), (10, 10)), tenses), "matrix.pbsc")
     Path("cut.pbsc").write_bytes(Path("text.pbsc").read_bytes()[:500])
     Path("link.csv").symlink_to("words.csv")
 
