@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.model_selection import StratifiedKFold
 
 from pbsc import PBSCA, PBSCN
-from pbsc.estimators._pbsc._large import _choice
+from pbsc.estimators._pbsc._large import _choice, _sparse_training
 
 
 def hits(n, n_classes=4, share=0.6, seed=0):
@@ -65,6 +65,16 @@ def test_hundreds_of_classes_are_tuned_as_well_as_on_the_dense_matrix(always_spa
     assert confidence == pytest.approx(model.score(test, y[540:]), abs=0.15)
 
 
+def test_the_search_of_many_classes_stops_before_a_q_that_is_too_dear(always_sparse, monkeypatch):
+    K, y = hits(300, 50)
+    free = PBSCA().fit(K, y)
+    monkeypatch.setattr(_sparse_training, "_USUAL_SWEEPS", 6)
+    monkeypatch.setattr(_sparse_training, "_MOST_WORK", 0)
+    held_back = PBSCA().fit(K, y)
+    assert min(held_back.cv_results_["q"]) > min(free.cv_results_["q"])
+    assert np.max(held_back.gap_) <= 1e-6
+
+
 @pytest.mark.parametrize("learner", [PBSCA, PBSCN])
 def test_tuning_holds_groups_out_together(always_sparse, learner):
     groups = np.arange(400) // 4
@@ -86,6 +96,16 @@ def test_all_items_vote_in_memory_that_follows_the_entries(learner, prototypes):
     assert len(model.support_) == 5000
     assert accuracy > 0.85
     assert peak < 5000**2 * 8 / 10
+
+
+@pytest.mark.filterwarnings("ignore:The entry in row")
+@pytest.mark.parametrize("learner", [PBSCA, PBSCN])
+def test_one_huge_entry_does_not_blind_the_search(always_sparse, learner):
+    K, y = hits(1000)
+    train, test = K[:800, :800], K[800:, :800]
+    plain = learner().fit(train, y[:800]).score(test, y[800:])
+    train.data[77] *= 1e4
+    assert learner().fit(train, y[:800]).score(test, y[800:]) >= plain - 0.03
 
 
 @pytest.mark.parametrize("learner", [PBSCA, PBSCN])

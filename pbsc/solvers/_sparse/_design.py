@@ -26,6 +26,7 @@ class SparseDesign(Design):
         part = K[self.rows] if voters is None else K[self.rows][:, voters]
         part.data = part.data * np.repeat(self.scales, np.diff(part.indptr))
         self.by_rows = sparse.hstack([sparse.csr_array(self.scales[:, None]), part], format="csr")
+        self.by_rows.sum_duplicates()
         self.by_columns = self.by_rows.T.tocsr()  # A^T
 
     def times(self, U: Floats) -> Floats:

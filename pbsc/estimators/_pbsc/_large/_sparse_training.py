@@ -19,10 +19,13 @@ from pbsc._learning import (
 from pbsc._resources import require_memory
 from pbsc._types import Floats, Indices
 from pbsc.estimators._pbsc._training import Batch, Training
-from pbsc.solvers import SparseDesign
+from pbsc.solvers import SparseDesign, solve_pbsc_a_many
 
 _BYTES_AN_ENTRY = 150  # the designs of a few folds, each by rows and by columns, and their blocks
 _BYTES_A_WEIGHT = 80  # labels, solutions, posteriors and the model's own copy
+_MOST_UNPROBED, _PROBED = 48, 8  # classes
+_USUAL_SWEEPS = 300  # so many are always allowed
+_MOST_WORK = 1.5e10  # entries times classes times sweeps: about 40 s
 
 
 class SparseTraining(Training):
@@ -39,7 +42,10 @@ class SparseTraining(Training):
         self._require_memory(multiclass)
         self.groups = problem_groups(task.y, task.n_classes, multiclass)
         self.voters = np.arange(K.shape[1])
-        self.magnitude = float(np.abs(K.data).max(initial=0)) or 1.0
+        # It limits how small q can get. A dense row with a usual row's norm has entries this large.
+        squares = K.power(2).sum(axis=1)
+        usual = np.median(squares[squares > 0]) if squares.any() else 1.0
+        self.magnitude = float(np.sqrt(usual / K.shape[1]))
 
     def _require_memory(self, multiclass: str) -> None:
         n, pairs = self.task.n_classes, multiclass == "ovo"
@@ -70,6 +76,18 @@ class SparseTraining(Training):
 
     def _merged_search(self, strengths: Sequence[float]) -> ClosedForm:
         return sparse_closed_form(self.K, fewer_classes(self.task), None, strengths, self.n_jobs)
+
+    def affords(self, q: float) -> bool:
+        """Try PBSC-A on a few classes, of all sizes. One step in q can cost it a hundredfold."""
+        if self.task.n_classes <= _MOST_UNPROBED or len(self.groups) > 1:
+            return True
+        (batch,) = self.batches(0)
+        by_size = np.argsort(np.bincount(self.task.y), kind="stable")
+        few = by_size[np.linspace(0, len(by_size) - 1, _PROBED).astype(np.intp)]
+        work = (self.K.nnz + len(self.task.y)) * self.task.n_classes
+        most = max(_USUAL_SWEEPS, int(_MOST_WORK / work))
+        found = solve_pbsc_a_many(batch.design, batch.targets[few], q, max_iter=most)
+        return all(solution.converged for solution in found)
 
     def batches(self, fold: int | None) -> list[Batch]:
         trains, batches = self.trains(fold), []

@@ -154,8 +154,9 @@ class StreamedTraining(Training):
         columns, counts = np.concatenate([[0], voting + 1]), counts[self._cell_rows]
         grams = self._sums.grams.transpose(0, 2, 1)  # in C order, so lower triangles
         if len(self.groups) > 1:  # a pair of classes has few of the cells, and of the columns
-            used = np.flatnonzero(counts)
-            gram = np.tensordot(counts[used], grams[np.ix_(used, columns, columns)], 1)
+            gram = np.zeros((len(columns), len(columns)))
+            for cell in np.flatnonzero(counts):
+                gram += counts[cell] * grams[cell][np.ix_(columns, columns)]
         else:
             gram = np.tensordot(counts, grams, 1)
             gram = gram if len(columns) == len(gram) else gram[np.ix_(columns, columns)]
