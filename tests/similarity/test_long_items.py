@@ -74,11 +74,10 @@ def test_a_helper_process_gives_the_same_values_and_ends(monkeypatch):
     start = _helper_process._start
     monkeypatch.setattr(_helper_process, "_start", lambda: started.append(start()) or started[-1])
     monkeypatch.setattr(_rapidfuzz, "_NANOSECONDS_UNINTERRUPTED", 0)
-    runner = _helper_process.HelperProcesses()
-    assert runner.run(_helper_process.os.getpid) == started[0].pid
-    del runner
-    assert_array_equal(pairwise(strings, similarity=measure), here)
-    assert [helper.poll() is None for helper in started] == [False, False]
+    with monkeypatch.context() as patch:
+        patch.setattr(_rapidfuzz, "operator", None)  # so that nothing can be computed here
+        assert_array_equal(pairwise(strings, similarity=measure), here)
+    assert [helper.poll() is None for helper in started] == [False]
     monkeypatch.setattr(_helper_process.sys, "executable", "")
     assert_array_equal(pairwise(strings, similarity=measure), here)
 

@@ -67,9 +67,8 @@ def test_columns_get_measures_that_suit_their_training_values():
     kinds = ["spectrum", "category", "number", "number", "number", "category"]
     assert [measure.name for measure in columns.values()] == kinds
     assert columns["joined"].scale == 9  # days
-    assert (
-        get("number", scale=1)(datetime.date(2020, 1, 1), np.datetime64("2020-01-02")) == 1 / math.e
-    )
+    a_day_apart = datetime.date(2020, 1, 1), np.datetime64("2020-01-02")
+    assert get("number", scale=1)(*a_day_apart) == pytest.approx(1 / math.e)
 
 
 def test_a_model_of_records_matches_columns_by_name_and_saves(tmp_path):

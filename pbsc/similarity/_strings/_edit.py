@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from rapidfuzz import distance, fuzz
 
 from pbsc._types import Floats
 from pbsc.similarity._checks import as_strings, bad_option, check_number
@@ -34,7 +33,7 @@ class Levenshtein(EitherStrand, EditSimilarity):
 
     name = "levenshtein"
     _mirrors = True
-    _scorer = distance.Levenshtein.normalized_similarity
+    _scorer = "distance.Levenshtein.normalized_similarity"
 
     def __init__(
         self,
@@ -82,7 +81,7 @@ class Damerau(EditSimilarity):
     """
 
     name = "damerau"
-    _scorer = distance.DamerauLevenshtein.normalized_similarity
+    _scorer = "distance.DamerauLevenshtein.normalized_similarity"
 
     def _nanoseconds(self, row_length: float, column_length: float) -> float:
         return 3 * row_length * column_length
@@ -96,7 +95,7 @@ class Hamming(EitherStrand, EditSimilarity):
     """
 
     name = "hamming"
-    _scorer = distance.Hamming.normalized_similarity
+    _scorer = "distance.Hamming.normalized_similarity"
 
     def __init__(self, *, signed: bool = False, both_strands: bool = False) -> None:
         self.signed = signed
@@ -118,7 +117,7 @@ class LCS(EditSimilarity):
     """
 
     name = "lcs"
-    _scorer = distance.LCSseq.normalized_similarity
+    _scorer = "distance.LCSseq.normalized_similarity"
 
 
 class JaroWinkler(EditSimilarity):
@@ -135,7 +134,7 @@ class JaroWinkler(EditSimilarity):
     """
 
     name = "jaro_winkler"
-    _scorer = distance.JaroWinkler.normalized_similarity
+    _scorer = "distance.JaroWinkler.normalized_similarity"
 
     def __init__(self, *, prefix_weight: float = 0.1, signed: bool = False) -> None:
         self.prefix_weight = prefix_weight
@@ -158,7 +157,7 @@ class TokenSet(EditSimilarity):
     """
 
     name = "token_set"
-    _scorer = fuzz.token_set_ratio
+    _scorer = "fuzz.token_set_ratio"
 
     def _prepare(self, items: Sequence[Any]) -> Strings:
         # Sorted once here, the words cost less to sort again for each pair.

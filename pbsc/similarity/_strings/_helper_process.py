@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pickle
+import pkgutil
 import subprocess
 import sys
 import threading
@@ -35,19 +36,29 @@ finally:
 _SECONDS_BETWEEN_CHECKS = 0.05
 
 
+class Imported:
+    """Arrives in the helper as the object of this name. Not every compiled function pickles."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pkgutil.resolve_name, (self.name,)
+
+
 class HelperProcesses:
     """Starts a process for each thread that needs one. They end when this object does."""
 
     def __init__(self) -> None:
         self.idle: list[subprocess.Popen[bytes]] = []
 
-    def run(self, call: Callable[[], R]) -> R:
-        """Return `call()`, which must pickle. Where no process can answer, it is made here."""
+    def run(self, call: Callable[[], R]) -> R | None:
+        """Return `call()`, which must pickle, or None where no process can answer."""
         try:
             helper = self.idle.pop()
         except IndexError:
             if (started := _start()) is None:
-                return call()
+                return None
             helper = started
             weakref.finalize(self, _end, helper)
         answers: list[R] = []
@@ -62,7 +73,7 @@ class HelperProcesses:
             helper.wait()
             raise
         if not answers:
-            return call()
+            return None
         self.idle.append(helper)
         return answers[0]
 

@@ -1,7 +1,8 @@
 """A scorer of rapidfuzz, over blocks of strings."""
 
 import functools
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +14,7 @@ from pbsc._types import Floats
 from pbsc.similarity._base import Similarity
 from pbsc.similarity._blocks import Fill
 from pbsc.similarity._checks import as_strings
-from pbsc.similarity._strings._helper_process import HelperProcesses
+from pbsc.similarity._strings._helper_process import HelperProcesses, Imported
 
 Strings = NDArray[np.object_]
 Options = dict[str, Any]
@@ -32,7 +33,7 @@ class EditSimilarity(Similarity):
     """A rapidfuzz scorer over blocks of strings."""
 
     kind = "string"
-    _scorer: ClassVar[Callable[..., float]]
+    _scorer: ClassVar[str]  # its name within rapidfuzz
 
     def __init__(self, *, signed: bool = False) -> None:
         self.signed = signed
@@ -54,15 +55,19 @@ class EditSimilarity(Similarity):
     def _write(
         self, block: Floats, rows: list[str], columns: list[str], helpers: HelperProcesses
     ) -> None:
-        how = {"scorer": type(self)._scorer, "scorer_kwargs": self._scorer_options()}
-        call = functools.partial(cdist, rows, columns, dtype=np.float64, **how)
+        how: Options = {"scorer_kwargs": self._scorer_options(), "dtype": np.float64}
         lengths = (sum(map(len, side)) / len(side) for side in (rows, columns))
         if block.size * self._nanoseconds(*lengths) > _NANOSECONDS_UNINTERRUPTED:
-            block[:] = helpers.run(call)
-        elif _CDIST_TAKES_OUT and block.flags.c_contiguous:
-            call(out=block)
+            scorer: Any = Imported(f"rapidfuzz:{self._scorer}")
+            away = functools.partial(cdist, rows, columns, scorer=scorer, **how)
+            if (values := helpers.run(away)) is not None:
+                block[:] = values
+                return
+        how["scorer"] = operator.attrgetter(self._scorer)(rapidfuzz)
+        if _CDIST_TAKES_OUT and block.flags.c_contiguous:
+            cdist(rows, columns, out=block, **how)
         else:
-            block[:] = call()
+            block[:] = cdist(rows, columns, **how)
 
     def _filler(self, rows: Strings, columns: Strings) -> Fill:
         helpers = HelperProcesses()
