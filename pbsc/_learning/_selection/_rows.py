@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from pbsc._inputs import Source, TrainingData
@@ -32,7 +33,9 @@ class SearchRows:
 
     @cached_property
     def task(self) -> Task:
-        return self.whole_task if self.is_whole else self.whole_task.subset(self.rows)
+        task = self.whole_task if self.is_whole else self.whole_task.subset(self.rows)
+        # The sample may hold nothing that the user's folds test.
+        return task if task.folds else replace(task, own_folds=False)
 
     def matrix(self, source: Source) -> Floats:
         if self.is_whole:

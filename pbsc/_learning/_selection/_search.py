@@ -48,9 +48,15 @@ def clearly_better(
     return bool(gains.sum() > max(errors * gains.std() * math.sqrt(len(gains)), least * old.loss))
 
 
-def walk_powers(score_at: Scorer, home: float, at_home: ClosedForm) -> tuple[float, ClosedForm]:
-    """Go downhill from `home` by factors of 2, and stay there unless the gain is clear."""
-    tried, best = {home: at_home}, home
+def walk_powers(
+    score_at: Scorer, home: float, at_home: ClosedForm, likely: float = 0.0
+) -> tuple[float, ClosedForm]:
+    """Go downhill from `home` by factors of 2, and stay there unless the gain is clear.
+
+    A `likely` power far above it is tried too, since a flat matrix scores alike at all low powers.
+    """
+    tried = {home: at_home} | ({likely: score_at(likely, None)} if likely > 2 * home else {})
+    best = min(tried, key=lambda power: tried[power].loss)
     while steps := [p for p in (best / 2, best * 2) if p in POWERS and p not in tried]:
         tried |= {power: score_at(power, tried[best].strength) for power in steps}
         best = min(tried, key=lambda power: tried[power].loss)

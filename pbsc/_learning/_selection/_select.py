@@ -17,8 +17,10 @@ from pbsc._learning._selection._search import (
     grow_blend,
     scorer,
     shape_each,
+    typical_power,
     walk_powers,
 )
+from pbsc._learning._selection._sharing import sharing_pairs
 from pbsc._learning._sparse_ridge import fewer_classes, sparse_closed_form
 from pbsc._learning._task import Task
 from pbsc._progress import stage
@@ -61,12 +63,15 @@ def select(
     if data.items is None:
         selector.add_named(data.source(similarity))
         return selector.found
-    entries = (one if is_auto(one) else as_measure(one) for one in entries_of(similarity))
+    entries = [one if is_auto(one) else as_measure(one) for one in entries_of(similarity)]
+    named = [one for one in dict.fromkeys(entries) if isinstance(one, Similarity)]
+    # Prototypes and picked items need only some columns, so there no whole matrix is shared.
+    shared = {} if voters or certified else sharing_pairs(data, named)
     for entry in dict.fromkeys(entries):
         if isinstance(entry, str):
             selector.add_auto(entry)
         else:
-            selector.add_named(data.source(entry))
+            selector.add_named(shared.get(entry) or data.source(entry))
     if len(selector.found.sources) > 1:  # the learner's own losses follow, on another scale
         selector.found.scores.clear()
     return selector.found
@@ -93,7 +98,7 @@ class _Selector:
                 # A sample loses most of each row's few entries.
                 power, _ = self._best_power(_sparse_scorer(source, self.rows.whole_task))
             else:
-                power, _ = self._best_power(scorer(K, self.rows.task))
+                power, _ = self._best_power(scorer(K, self.rows.task), typical_power(K))
         self.found.sources.append(self.rows.remembered(source.powered(power), raised(K, power)))
 
     def add_auto(self, auto: str) -> None:
@@ -146,9 +151,9 @@ class _Selector:
         )
         return [winner, *(one for one in singles if one is not winner)]
 
-    def _best_power(self, score_at: Scorer) -> tuple[float, ClosedForm]:
+    def _best_power(self, score_at: Scorer, likely: float = 1.0) -> tuple[float, ClosedForm]:
         if self.powers is None:
-            return walk_powers(score_at, 1.0, score_at(1.0, None))
+            return walk_powers(score_at, 1.0, score_at(1.0, None), likely)
         scores = ((power, score_at(power, None)) for power in self.powers)
         return min(scores, key=lambda one: one[1].loss)
 

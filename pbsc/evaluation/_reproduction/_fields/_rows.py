@@ -117,7 +117,7 @@ _ROWS = [
             partial(tasks.published, name),
             _pbscn(similarity="auto:series"),
             Contender("1-NN under DTW", rivals.nearest_by_dtw, needs=(programs.DTAIDISTANCE,)),
-            Contender("MiniRocket", rivals.minirocket, needs=(programs.SKTIME,)),
+            Contender("MiniRocket", rivals.MiniRocketRidge, needs=(programs.SKTIME,)),
         )
         for name in ("gunpoint", "arrowhead", "italy-power-demand", "osuleaf")
     ),
