@@ -34,12 +34,17 @@ class ClosedForm(HeldOutLoss):
 
 
 def closed_form(
-    K: Floats, task: Task, near: float | None = None, strengths: Sequence[float] = STRENGTHS
+    K: Floats,
+    task: Task,
+    near: float | None = None,
+    strengths: Sequence[float] = STRENGTHS,
+    tie: float = TIE,
 ) -> ClosedForm:
     """Return the best held-out score of a matrix, among `strengths` in falling order.
 
     One bundle is held out at a time, or one fold if the user asked for folds. With `near`, the
-    search goes downhill from that strength, which scores fewer of them.
+    search goes downhill from that strength, which scores fewer of them. Of losses within a share
+    `tie` of the lowest, the strongest wins.
     """
     weights = task.weights / task.weights.max()
     weights /= weights[weights > 0].mean()
@@ -53,7 +58,7 @@ def closed_form(
     for rough in (True, False) if len(K) >= _LEAST_ROUGH_ROWS else (False,):
         spectrum = RidgeSpectrum.of_matrix(K, targets, weights, task.square, rough)
         useful = within(strengths, *spectrum.useful_strengths)
-        found = best_strength(task, *hold_out(spectrum, task, targets, weights), useful, near)
+        found = best_strength(task, *hold_out(spectrum, task, targets, weights), useful, near, tie)
         if spectrum.resolves(found.strength):
             break
     u = spectrum.weights(found.strength)[:, 1:]
@@ -67,6 +72,7 @@ def best_strength(
     votes_at: VotesAt,
     strengths: Sequence[float],
     near: float | None = None,
+    tie: float = TIE,
 ) -> ClosedForm:
     """Search strengths, given in falling order: coarsely unless `near` says where, then downhill.
 
@@ -81,7 +87,7 @@ def best_strength(
             held = FoldScores(task, rows, votes_at(strengths[step]))
             leaders[step] = found = ClosedForm(held, strengths[step], tried)
             tried[found.strength] = found.loss, found.error, found.squared_loss
-            lead = min(one.standing for one in leaders.values()) * (1 + TIE)
+            lead = min(one.standing for one in leaders.values()) * (1 + tie)
             leaders = {key: one for key, one in leaders.items() if one.standing <= lead}
         # Both ends of a tie are pushed, so that a plateau does not end the search.
         first, last = min(leaders), max(leaders)

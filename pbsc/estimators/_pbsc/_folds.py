@@ -59,7 +59,9 @@ class FoldScorer:
         """Fit and score the folds. `in_full` solves them just as the final fit would."""
         training = self.training
         solutions: list[Solutions] = [[] for _ in self.held]
-        tol = self.most_tol if start is None else self._tol_at(start.training_loss)
+        tol = self.most_tol
+        if start is not None:  # a smaller q divides the loss by about 3, and solving twice is dear
+            tol = self._tol_at(start.training_loss / (3 if setting.q < start.setting.q else 1))
 
         def vote(fold: int) -> Floats:
             batches = self.batches[fold]

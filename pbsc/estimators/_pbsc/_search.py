@@ -147,7 +147,9 @@ class FoldSearch:
         misled = ridge is not None and best.error > ridge.error + _MISLED
         if misled:
             self._try_all(path[: min(path.index(one.setting) for one in [best, *self.trials])])
-        if misled or self._passed_over or (ridge and ridge.freedom > _UNPENALISED_FREEDOM):
+        # With many classes the loss can turn early, as some are fitted long before the others.
+        unpenalised = ridge is not None and ridge.freedom > _UNPENALISED_FREEDOM
+        if misled or self._passed_over or (unpenalised and self.training.task.n_classes > 2):
             beyond = (path.index(setting) + 2 for setting in self._passed_over)
             loose = path[min(max([round(place) + _STEPS_TO_A_LOOSE_BOX, *beyond]), len(path) - 1)]
             is_new = all(one.setting != loose for one in self.trials)

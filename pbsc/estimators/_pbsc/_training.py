@@ -11,6 +11,7 @@ from pbsc._advice import Argument, Message
 from pbsc._inputs import row_blocks
 from pbsc._learning import (
     STRENGTHS,
+    TIE,
     ClosedForm,
     Fold,
     ProblemGroup,
@@ -29,6 +30,7 @@ _MOST_EXACT = 2500  # a square matrix of this side is the dearest that is decomp
 _MOST_VOTES = 2e6  # rows times classes, which are scored at each strength
 _LEAST_PILOT, _MOST_PILOT = 300, 2000
 _ROWS_A_CLASS = 30
+_FLAT = 0.025  # squared losses this close say little about which strength is better
 _HARD_FREEDOM = 0.25  # a fit that uses more of its weights takes iterative solvers many steps
 _LEAST_HARD_ROWS = 1000  # below it, the solvers find that out at little cost
 
@@ -179,8 +181,10 @@ class MatrixTraining(Training):
         wanted = _MOST_PILOT if thorough else max(len(self.K) // 4, _ROWS_A_CLASS * task.n_classes)
         rows = self._sample(task, int(np.clip(wanted, _LEAST_PILOT, _MOST_PILOT)))
         K = self.K[np.ix_(rows, rows)] if task.square else self.K[rows]
+        # A walk is cheaper from the strong side, on which a mere sample errs anyway.
+        tie = TIE if thorough or task.n_classes > 2 or len(K) < len(self.K) else _FLAT
         with stage("Scoring a sample in closed form"):
-            found = closed_form(K, replace(task.subset(rows), own_folds=False))
+            found = closed_form(K, replace(task.subset(rows), own_folds=False), tie=tie)
         # More voters share the same vote, so each weighs less, unless each serves its own item.
         growth = self.n_columns / (1 + K.shape[1])
         size = found.weight_size / growth ** (1 - found.freedom)
