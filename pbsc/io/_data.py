@@ -107,6 +107,10 @@ class NamedMatrix:
             part.sort_indices()
         return NamedMatrix(part, self.index and [self.index[i] for i in rows], names, self.absent)
 
+    def toarray(self) -> NDArray[Any]:
+        """Return a dense copy, as SciPy's sparse arrays do."""
+        return np.array(self.values)
+
     def _filled(self, part: Any) -> NDArray[Any]:
         require_table(*part.shape)
         dense, entries = np.full(part.shape, float(self.absent)), part.tocoo()
