@@ -14,7 +14,7 @@ from .harness import figure, isolated, peak_bytes, rbf, table, timed
 
 M, N_TEST, N_CLUSTERS = 2000, 4000, 200
 SPREADS = {"clean": 0.5, "noisy": 0.9}
-CASES = ("clean", 2), ("clean", 20), ("clean", 200), ("noisy", 20), ("noisy", 200)
+CASES = ("clean", 2), ("clean", 20), ("clean", 200), ("noisy", 20)
 N_ALONE = 4  # problems that are timed one at a time
 
 

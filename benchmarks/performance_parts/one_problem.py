@@ -21,7 +21,7 @@ from .harness import (
 )
 
 TOL = 1e-6
-PATIENCE = 30.0  # seconds, after which an iterative peer is stopped
+PATIENCE = 10.0  # seconds, after which an iterative peer is stopped
 
 
 @dataclass
