@@ -61,13 +61,16 @@ class _DualNewton:
         self._step_flops = 12 * design.m * design.p + 1e6
         self._inverse: Inverse | None = None
         self._inverse_mass = np.zeros(design.p)
-        self._move_to(dual, design.products.transposed_times(dual))
+        # A cold start needs no pass over the matrix, here or for its residual.
+        scores = design.products.transposed_times(dual) if dual.any() else np.zeros(design.p)
+        self._move_to(dual, scores)
 
     def _move_to(self, dual: Floats, scores: Floats) -> None:
         self.dual, self.scores = dual, scores
         self.posterior = posterior_of(scores)
         self.weights = weights_of(self.posterior)
-        self.residual = self.target - self.design.products.times(self.weights) / self.q
+        votes = self.design.products.times(self.weights) if self.weights.any() else 0.0
+        self.residual = self.target - votes / self.q
 
     def _mismatch(self, C: float) -> Floats:
         """Return the residual minus the dual's idea of it. Its square is the gap, over C."""
