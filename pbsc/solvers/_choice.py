@@ -21,7 +21,7 @@ SolveOne = Callable[[DenseDesign, Floats, int, Solution | None, float], Solution
 
 _CALLS = 5e7  # Python's share of a problem solved alone, in flops
 _LENIENCY = 3.0  # for the other problems' budgets, once the first has kept to its own
-_MOST_ON_TRUST = 8000
+_MOST_ON_TRUST = 8000  # columns; beyond them, a trial costs little beside a factorisation
 _LEAST_TOL = 1e-13  # times C; splitting takes its gap as a difference of larger numbers
 
 

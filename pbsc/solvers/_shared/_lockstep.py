@@ -133,7 +133,7 @@ class Lockstep:
         """Prove the gaps of the problems that may be done, and give up those that have stalled."""
         live, duals = self.live, self._refresh()
         gaps = self._gaps(self._Z, self._G, self._X, self._pulls, self._losses)
-        cautious = np.fmax(gaps, estimates)
+        cautious = np.fmax(np.fmax(gaps, estimates), 1e-3 * self.tol)  # both may round below 0
         halved = cautious < self._halved_gaps / 2
         self._halved_gaps[halved], self._halved_at[halved] = cautious[halved], self.n_iter[halved]
         ended = (self.n_iter >= np.minimum(self.max_iter, self._halved_at + _PATIENCE))[live]

@@ -36,7 +36,8 @@ def solve_by_splitting(
     """Return a solution for each row of Y. One that has stalled comes back short of `tol`."""
     inverse = design.cache.pop("inverse", None) or RidgeInverse(design)
     # The guess at the shift tends to miss by as much as it did for the design's last problems.
-    shift = inverse.safe_shift(penalty.first_shift * design.cache.get(_miss_key(penalty), 1.0))
+    miss = np.clip(design.cache.get(_miss_key(penalty), 1.0), 1 / _MOST_CHANGE, _MOST_CHANGE)
+    shift = inverse.safe_shift(penalty.first_shift * float(miss))
     if not inverse.shift or _pays(inverse, shift, design, penalty, len(Y), None):
         inverse.factor(design, shift, n_jobs)
 
