@@ -18,6 +18,7 @@ from pbsc.solvers import LeftOutRidge, RidgeSpectrum
 
 STRENGTHS = tuple(10 ** (-step / 2) for step in range(-24, 81))
 _COARSE_STEP = 3
+_LEAST_SHARE = 1e-3  # a fold that loses nearly all the weight must still have a strength
 _LEAST_ROUGH_ROWS = 400  # below it, float32 saves nothing worth having
 
 VotesAt = Callable[[float], Floats]
@@ -145,7 +146,7 @@ def _by_fold(
         own = replace(spectrum, rows=spectrum.rows[out])
         ridge = LeftOutRidge(own, targets[out], weights[out], np.zeros_like(out), columns)
         voting = 1 - task.square * len(out) / (len(weights) + 1)
-        share = voting * (1 - weights[out].sum() / weights.sum())
+        share = max(voting * (1 - weights[out].sum() / weights.sum()), _LEAST_SHARE)
         parts.append((ridge, share, np.searchsorted(out, held)))
 
     def votes_at(strength: float) -> Floats:

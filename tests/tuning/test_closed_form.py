@@ -43,6 +43,13 @@ def test_the_users_folds_are_refitted_at_the_strength_that_pbsc_n_has_there(symm
     np.testing.assert_allclose(found.votes[:, 0], np.concatenate(expected), atol=1e-8)
 
 
+def test_a_fold_that_holds_out_nearly_all_the_weight_is_still_scored():
+    K, y = blobs(8)
+    folds = [(np.arange(4), np.arange(4, 8)), (np.arange(4, 8), np.arange(4))]
+    task = Task(y, 2, np.repeat([1, 1e-20], 4), folds, True, own_folds=True)
+    assert np.isfinite(closed_form(K, task).votes).all()
+
+
 def test_real_targets_are_standardised():
     K, _ = blobs(40)
     y = 1e6 + 50 * K[:, 3] + np.random.default_rng(0).normal(size=40)

@@ -14,7 +14,7 @@ from pbsc.solvers import Solution, solve_pbsc_n_many
 
 _ROWS_TO_CHOOSE = 1500
 _ROWS_TO_CALIBRATE = 500  # plenty for one slope
-_ROWS_A_CLASS = 10
+_ROWS_A_CLASS, _MOST_ROWS = 10, 4000
 _MANY_CLASS_CARE = 10
 # Entries times problems, up to which a large C is tried unasked. It pays where few columns
 # matter, which is rare if they are the items themselves.
@@ -31,7 +31,7 @@ def fold_scorer(training: Training, wishes: Wishes, choosing: bool) -> FoldScore
     task, n_folds = training.task, training.n_folds
     if not (choosing and task.own_folds):
         enough = _ROWS_TO_CHOOSE if choosing or wishes.needs_votes else _ROWS_TO_CALIBRATE
-        enough = max(enough, _ROWS_A_CLASS * task.n_classes)
+        enough = max(enough, min(_ROWS_A_CLASS * task.n_classes, _MOST_ROWS))
         sizes = np.cumsum([len(training.scored_rows(fold)) for fold in range(n_folds)])
         n_folds = min(n_folds, 1 + int(np.searchsorted(sizes, enough)))
     least, most = wishes.tols
