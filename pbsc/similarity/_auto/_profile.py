@@ -19,6 +19,7 @@ from pbsc.similarity._tables import as_table, is_table
 _SAMPLE = 2000
 _NAME_LENGTH = 30
 _LONG = 500
+_LARGEST = 1e150
 _NUCLEOTIDES = "ACGTUN-"
 _AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWYXU*-"
 _FORMS = {  # the forms of item that each kind of "auto:KIND" takes, and what to call them
@@ -61,7 +62,7 @@ def profile(items: Any, told: str = "") -> Profile:
     if form == "string":
         return _of_strings(sample, told)
     if form == "graph":
-        return Profile("graph", _traits_of_graphs(sample), sample, _lengths(sample))
+        return Profile("graph", _traits_of_graphs(items), sample, _lengths(sample))
     return _of_table(items, sample) if form == "table" else _of_collections(items, sample)
 
 
@@ -106,14 +107,14 @@ def _traits_of_sizes(sizes: Floats) -> set[str]:
     return traits
 
 
-def _traits_of_graphs(sample: Sequence[Any]) -> set[str]:
-    values = [value for graph in sample for _, value in graph.nodes(data="attributes")]
+def _traits_of_graphs(graphs: Sequence[Any]) -> set[str]:
+    """The name "attributes" may hold anything, so every node's is looked at."""
     try:
-        table = np.array(values)
+        table = np.array([value for one in graphs for _, value in one.nodes(data="attributes")])
     except ValueError:  # they differ in length
         return set()
-    usable = table.size and table.ndim <= 2 and table.dtype.kind == "f" and np.isfinite(table).all()
-    return {"attributes"} if usable else set()
+    are_real = table.size and table.ndim <= 2 and table.dtype.kind == "f"
+    return {"attributes"} if are_real and np.abs(table).max() < _LARGEST else set()
 
 
 def _of_strings(sample: Sequence[str], told: str) -> Profile:
