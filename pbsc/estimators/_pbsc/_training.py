@@ -167,11 +167,10 @@ class MatrixTraining(Training):
         return found
 
     def _is_plain(self, fold: Fold) -> bool:
-        """Whether a fold trains once on each of most rows, and tests on others."""
+        """Whether a fold trains once on each of many rows, and tests on others."""
         train, held = fold
-        return len(np.union1d(train, held)) == len(train) + len(held) and 3 * len(train) > len(
-            self.K
-        )
+        no_repeats = len(np.union1d(train, held)) == len(train) + len(held)
+        return no_repeats and 3 * len(train) > len(self.K)
 
     def pilot(self, thorough: bool) -> ClosedForm:
         """Decompose a sample that is small enough to cost less than the folds will."""
@@ -201,16 +200,13 @@ class MatrixTraining(Training):
             weights = weights[rows]
             if not weights.any():  # a pair of classes with no weight abstains
                 weights, targets = np.ones_like(weights), np.zeros_like(targets)
-            if self.task.square:
-                # A held-out item must not vote, or it would see itself.
-                voting = np.flatnonzero(trains[group.rows])
-                batches.append(
-                    Batch(DenseDesign(matrix, weights, voting), targets, group.rows[voting])
-                )
-            else:
-                batches.append(Batch(DenseDesign(matrix, weights), targets, self.voters))
-            if self._is_hard and len(group.rows) >= _LEAST_HARD_ROWS:
-                batches[-1].design.cache["hard"] = True
+            # A held-out item must not vote, or it would see itself.
+            voting = np.flatnonzero(trains[group.rows]) if self.task.square else self.voters
+            design = DenseDesign(matrix, weights, voting)
+            if self._is_hard and design.m >= max(_LEAST_HARD_ROWS, design.p / 2):
+                design.cache["hard"] = True  # the solvers then factorise at once
+            voters = group.rows[voting] if self.task.square else voting
+            batches.append(Batch(design, targets, voters))
         return batches
 
     def scored_rows(self, fold: int) -> Indices:
