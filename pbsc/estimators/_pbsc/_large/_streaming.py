@@ -191,8 +191,9 @@ class StreamedTraining(Training):
     def _folds_to_search(self, held: list[Indices]) -> int:
         if self.task.own_folds:
             return len(held)
-        needed = 1 + np.searchsorted(np.cumsum([len(rows) for rows in held]), _LEAST_SEARCH_ROWS)
-        return int(min(len(held), max(needed, _SEARCH_FLOPS // self.n_columns**3)))
+        sizes = np.cumsum([len(rows) for rows in held])
+        needed = 1 + int(np.searchsorted(sizes, _LEAST_SEARCH_ROWS))
+        return min(len(held), max(needed, int(_SEARCH_FLOPS / self.n_columns**3)))
 
 
 class _SummedFold:
