@@ -18,10 +18,10 @@ _LEAST_START = 3e-3  # a start too near the boundary jams the steps
 _TO_BOUNDARY = 0.995
 
 
-def doubtful_weights(problem: BoxProblem, pull: Floats) -> Indices:
+def doubtful_weights(u: Floats, bound: float, pull: Floats) -> Indices:
     """Return the free weights, and those held at a bound by a pull within the current error."""
-    outward = pull * np.sign(problem.u)
-    loose = (np.abs(problem.u) < problem.bound) | (outward <= 0)
+    outward = pull * np.sign(u)
+    loose = (np.abs(u) < bound) | (outward <= 0)
     error = np.sqrt(np.mean(pull[loose] ** 2)) if loose.any() else np.inf
     return np.flatnonzero(loose | (outward <= _CAUTION * error))
 
@@ -56,13 +56,17 @@ def _solve_for(problem: BoxProblem, chosen: Indices, most_steps: int) -> None:
     # Row 0 is for the lower bounds and row 1 for the upper ones.
     slack = np.array([bound + u[chosen], bound - u[chosen]])
     multiplier = max(gap, _LEAST_START) / n / slack
-    for _ in range(most_steps):
+    pull = problem.pull[chosen]
+    for step in range(1, most_steps + 1):
         problem.n_iter += 1
         system.factor((multiplier / slack).sum(axis=0))
-        slack, multiplier = _step(system, problem.pull[chosen], slack, multiplier)
+        slack, multiplier, pull = _step(system, pull, slack, multiplier)
         u[chosen] = (slack[0] - slack[1]) / 2
-        problem.move_to(u)
         remaining = np.vdot(slack, multiplier)
+        if remaining > problem.tol and step < min(most_steps, _USUAL_STEPS) and not system.ridge:
+            continue  # the step's own idea of the pull will do, and saves a pass over A
+        problem.move_to(u)
+        pull = problem.pull[chosen]
         if remaining < problem.tol and not problem.solved:
             # At tiny q, rounding u spoils its residual as a dual point. A correction kept apart
             # from u does not round away.
@@ -79,8 +83,8 @@ def _solve_for(problem: BoxProblem, chosen: Indices, most_steps: int) -> None:
 
 def _step(
     system: ShiftedGram, pull: Floats, slack: Floats, multiplier: Floats
-) -> tuple[Floats, Floats]:
-    """Predict towards zero complementarity, then correct towards the central path."""
+) -> tuple[Floats, Floats, Floats]:
+    """Predict towards zero complementarity, then correct. Return the three arguments anew."""
 
     def towards(products: Floats) -> tuple[Floats, Floats, float]:
         wanted = products / slack
@@ -95,4 +99,10 @@ def _step(
     predicted = np.vdot(slack + length * d_slack, multiplier + length * d_multiplier)
     centre = (predicted / now) ** 3 * now / slack.size
     d_slack, d_multiplier, length = towards(centre - length * d_slack * d_multiplier)
-    return slack + length * d_slack, multiplier + length * d_multiplier
+    # A full step would leave the pull equal to the multipliers' difference.
+    balanced = np.diff(multiplier + d_multiplier, axis=0)[0]
+    return (
+        slack + length * d_slack,
+        multiplier + length * d_multiplier,
+        pull + length * (balanced - pull),
+    )

@@ -25,6 +25,7 @@ from pbsc.solvers._box._sketch import Sketch
 from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 
+_DRIFT = 2e-5  # of the first gap; a few hundred times what float32 products add to it
 _EXACT_FIT = 1e-5  # a loss this low may well be 0 at the optimum
 _FAR_INSIDE = 0.05  # of the bound; then it probably is
 _NEARLY_ALL = 0.97
@@ -66,22 +67,25 @@ def _take_steps(problem: BoxProblem, max_iter: int, budget: float) -> tuple[Indi
     design = problem.design
     sketch, steps = _begin(problem)
     n_steps, flops_at_growth, spent = 8, 0.0, 0.0
-    doubtful = np.arange(design.p)
+    doubtful, verified = np.arange(design.p), True
+    drift = _DRIFT * problem.bound * np.abs(problem.pull).sum()
     while problem.n_iter < max_iter and not steps.stuck:
         checkpoint()
         n_steps = min(n_steps, max_iter - problem.n_iter)
         problem.n_iter += steps.run(0.9 * problem.tol, n_steps, _FLOPS_BETWEEN_CHECKS)
-        _verify(problem, steps, sketch)
+        # A pass in float64 is only worth its time once the gap nears `tol`, or float32's drift.
+        if verified := steps.gap_estimate <= max(problem.tol, drift):
+            _verify(problem, steps, sketch)
         spent = steps.flops + 3.5 * sketch.rank * design.m * design.p
         if problem.solved:
             break
         # The gap tends to fall as the fourth power of the work done.
         to_go = steps.flops * ((steps.gap_estimate / problem.tol) ** 0.25 - 1)
-        doubtful = doubtful_weights(problem, steps.dual_pull)
+        doubtful = doubtful_weights(steps.point, problem.bound, steps.dual_pull)
         finish = interior_point_flops(design, len(doubtful))
         if _is_dearer(steps.flops, to_go, finish) or _is_dearer(spent, to_go, budget):
             break
-        if _is_hopeless(problem, steps.gap_estimate, spent, budget):
+        if _is_hopeless(problem, steps, spent, budget):
             break
         n_more = min(sketch.rank, _useful_rank(design) - sketch.rank)
         growth = n_more * design.m * (3 * design.p + 16 * sketch.rank)
@@ -92,6 +96,8 @@ def _take_steps(problem: BoxProblem, max_iter: int, budget: float) -> tuple[Indi
             flops_at_growth = steps.flops
         else:
             n_steps = min(n_steps + n_steps // 2, 40)
+    if not verified:
+        _verify(problem, steps, sketch)
     return doubtful, spent
 
 
@@ -118,9 +124,10 @@ def _is_dearer(spent: float, to_go: float, other_way: float) -> bool:
     return spent > other_way or (to_go > other_way and spent > 0.5 * other_way)
 
 
-def _is_hopeless(problem: BoxProblem, gap: float, spent: float, budget: float) -> bool:
+def _is_hopeless(problem: BoxProblem, steps: BoxSteps, spent: float, budget: float) -> bool:
     """While hardly a weight has reached its bound, the gap foretells the work still to do."""
-    if np.mean(np.abs(problem.u) < problem.bound) < _NEARLY_ALL or gap < 10 * problem.tol:
+    gap = steps.gap_estimate
+    if np.mean(np.abs(steps.point) < problem.bound) < _NEARLY_ALL or gap < 10 * problem.tol:
         return False
     # Most of it goes on reaching the bounds, so a looser `tol` saves little.
     return spent * ((gap / 1e-6) ** 0.17 - 1) > budget

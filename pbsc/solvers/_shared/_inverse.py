@@ -13,8 +13,8 @@ from pbsc.solvers._cholesky import ShiftedGram
 from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._shared._deflation import deflate_with_siblings, gram_with_siblings
 
-# By which a shift exceeds the rounding of R^T R. Their ratio is how far a step strays along A's null
-# space, where nothing pulls it back.
+# By which a shift exceeds the rounding of R^T R. Their ratio is how far a step strays along A's
+# null space, where nothing pulls it back.
 _MARGIN = 200.0
 
 
