@@ -74,6 +74,12 @@ class DenseDesign(Design):
             self._products = self._new_products(self.matrix.narrow)
         return self._products
 
+    def within_whole(self) -> tuple[Indices, float]:
+        """Return where a fold's rows stand among the whole's, and by what they are scaled up."""
+        weights = self.matrix.weights
+        places = np.searchsorted(np.flatnonzero(weights), self.rows)
+        return places, float(np.sqrt(weights.sum() / weights[self.rows].sum()))
+
     def fork(self, *kept: str) -> Self:
         """Return this design for another thread, with copies of these entries of the cache."""
         other = copy.copy(self)

@@ -11,11 +11,13 @@ from sklearn.exceptions import ConvergenceWarning
 from pbsc._parallel import checkpoint, thread_map
 from pbsc.solvers import (
     DenseDesign,
+    Matrix,
     design_from_sums,
     solve_pbsc_a_many,
     solve_pbsc_n_many,
     warn_if_short,
 )
+from pbsc.solvers._box._sketch import first_sketch
 
 
 def solve(learner, design, y, q, C=10.0, start=None, **options):
@@ -125,3 +127,15 @@ def test_ctrl_c_ends_a_fit_that_would_never_end():
         [sys.executable, "-c", ENDLESS_FIT], capture_output=True, text=True, timeout=120
     )
     assert result.stdout.splitlines() == 4 * ["stopped False"], result.stderr
+
+
+def test_a_fold_cuts_a_true_sketch_from_the_whole():
+    random = np.random.default_rng(0)
+    K, weights = random.random((1400, 1400)), random.uniform(0, 2, 1400).round()
+    trains = np.arange(1400) % 10 > 0
+    matrix = Matrix(K, weights=weights)
+    fold = DenseDesign(matrix, weights * trains, np.flatnonzero(trains))
+    sketch = first_sketch(fold)
+    assert "sketch" in matrix.cache
+    np.testing.assert_allclose(sketch.Q.T @ sketch.Q, np.eye(sketch.rank), atol=1e-5)
+    np.testing.assert_allclose(sketch.Bt, fold.transposed() @ sketch.Q, atol=1e-5)

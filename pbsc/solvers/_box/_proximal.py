@@ -21,7 +21,7 @@ from pbsc.solvers._box._interior_point import (
     interior_point_flops,
 )
 from pbsc.solvers._box._problem import BoxProblem
-from pbsc.solvers._box._sketch import Sketch
+from pbsc.solvers._box._sketch import Sketch, first_sketch
 from pbsc.solvers._dense import DenseDesign
 from pbsc.solvers._solution import Solution
 
@@ -104,7 +104,7 @@ def _take_steps(problem: BoxProblem, max_iter: int, budget: float) -> tuple[Indi
 def _begin(problem: BoxProblem) -> tuple[Sketch, BoxSteps]:
     cache = problem.design.cache
     if "sketch" not in cache:
-        cache["sketch"] = Sketch(problem.design)
+        cache["sketch"] = first_sketch(problem.design)
     sketch = cache["sketch"]
     if "model" not in cache:
         cache["model"] = ModelSolver(sketch.Bt)

@@ -77,9 +77,10 @@ def deflate_with_siblings(design: DenseDesign) -> Deflation:
     whole = _deflated_whole(design)
     if design.is_whole:
         return whole
-    Q = np.linalg.qr(whole.Q[_places(design)])[0]
-    stretch = _stretch(design) ** 2
-    return Deflation(Q, design.transposed_times(Q.T), stretch * whole.trace, stretch * whole.unit)
+    places, stretch = design.within_whole()
+    Q = np.linalg.qr(whole.Q[places])[0]
+    trace, unit = stretch**2 * whole.trace, stretch**2 * whole.unit
+    return Deflation(Q, design.transposed_times(Q.T), trace, unit)
 
 
 def gram_with_siblings(design: DenseDesign, own: Deflation, n_jobs: int | None) -> ShiftedGram:
@@ -95,9 +96,9 @@ def gram_with_siblings(design: DenseDesign, own: Deflation, n_jobs: int | None) 
             return gram
         matrix.cache["gram"] = gram
     # On the fold's rows, the whole's R is no longer orthogonal to Q. That part moves to B.
-    places = _places(design)
+    places, stretch = design.within_whole()
     overlap = own.Q.T @ whole.Q[places]
-    moved = own.B - _stretch(design) * overlap @ whole.B[:, design.columns]
+    moved = own.B - stretch * overlap @ whole.B[:, design.columns]
     held_out = whole.blocks(everything, np.delete(np.arange(everything.m), places), np.float32, 1)
     blocks = itertools.chain(
         (block.take(design.columns, axis=1) for block in held_out),
@@ -113,17 +114,6 @@ def _deflated_whole(design: DenseDesign) -> Deflation:
             matrix.cache["deflation"] = deflate(DenseDesign(matrix, matrix.weights))
         found: Deflation = matrix.cache["deflation"]
     return found
-
-
-def _places(design: DenseDesign) -> Indices:
-    """Return where a fold's rows stand among the whole's."""
-    return np.searchsorted(np.flatnonzero(design.matrix.weights), design.rows)
-
-
-def _stretch(design: DenseDesign) -> float:
-    """Return by how much a fold's rows are larger than the same rows of the whole."""
-    weights = design.matrix.weights
-    return float(np.sqrt(weights.sum() / weights[design.rows].sum()))
 
 
 def _short_slices(design: DenseDesign, start: int, end: int) -> list[slice]:
