@@ -5,6 +5,7 @@ a cell, each cell has its own sums, and a fold adds up its cells.
 """
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -20,7 +21,7 @@ from pbsc._parallel import cluster_map, thread_map
 from pbsc._resources import single_threaded_blas
 from pbsc._types import Floats, Indices
 
-_MOST_PARTS_A_TASK = 16  # a worker's sums are large, so each should stand for many rows
+_MOST_PARTS_A_TASK = 16
 _STRIP = 512  # columns of a Gram matrix that one thread adds to
 
 
@@ -42,7 +43,7 @@ class RowSums:
     """For each cell the weighted sum of a a^T, and of a by class; and the scored rows."""
 
     def __init__(self, n_cells: int, n_classes: int, p: int) -> None:
-        self.grams = np.zeros((n_cells, p, p)).transpose(0, 2, 1)  # upper, in Fortran order
+        self.grams = np.zeros((n_cells, p, p))  # lower triangles; contiguous, so quick to send
         self.class_sums = np.zeros((n_cells, n_classes, p))
         self.scored: list[tuple[Indices, Floats]] = []
         self.magnitude, self.n_rows, self.n_blank_rows = 0.0, 0, 0
@@ -54,7 +55,7 @@ class RowSums:
             roots, rows = np.sqrt(facts.weights[own]), np.ones((len(own), p))
             rows[:, 1:] = block[own]
             rows *= roots[:, None]
-            add_strip = partial(_add_strip, self.grams[cell], rows)
+            add_strip = partial(_add_strip, self.grams[cell].T, rows)
             thread_map(add_strip, range(0, p, _STRIP)[::-1], n_jobs)
             places = facts.classes[own], np.arange(len(own))
             self.class_sums[cell] += sparse.csr_array((roots, places), (n_classes, len(own))) @ rows
@@ -83,11 +84,18 @@ class RowSums:
                 self.add(some, _block_of(some, inputs, compare), n_jobs)
                 yield len(some.numbers)
             return
-        size = int(np.clip(len(cuts) // 16, 1, _MOST_PARTS_A_TASK))
+        size = _parts_a_task(len(cuts), client)
         tasks = iter(lambda: list(itertools.islice(parts, size)), [])
         for sums in cluster_map(client, _sum_parts, tasks, (compare, self.class_sums.shape)):
             self.merge(sums)
             yield sums.n_rows
+
+
+def _parts_a_task(n_parts: int, client: Any) -> int:
+    """Make few tasks, two or more for each thread: sending sums costs as much as adding a part."""
+    n_threads = max(sum(client.nthreads().values()), 1) if hasattr(client, "nthreads") else 1
+    n_rounds = max(2, math.ceil(n_parts / n_threads / _MOST_PARTS_A_TASK))
+    return math.ceil(n_parts / n_threads / n_rounds)
 
 
 def _add_strip(gram: Floats, rows: Floats, start: int) -> None:

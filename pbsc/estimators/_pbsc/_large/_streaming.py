@@ -152,7 +152,7 @@ class StreamedTraining(Training):
         # As with a whole matrix, only a problem's own training items vote in it.
         voting = np.flatnonzero(counts[self.voters] if self.task.square else self.voters >= 0)
         columns, counts = np.concatenate([[0], voting + 1]), counts[self._cell_rows]
-        grams = self._sums.grams.transpose(0, 2, 1)  # in C order, so lower triangles
+        grams = self._sums.grams
         if len(self.groups) > 1:  # a pair of classes has few of the cells, and of the columns
             gram = np.zeros((len(columns), len(columns)))
             for cell in np.flatnonzero(counts):
