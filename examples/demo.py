@@ -31,9 +31,10 @@ def main() -> None:
     print(f'\n== Four methods on {N_COMPARED} sequences, all with the choices of "auto"\n')
     print(evaluate(X, y, similarity="auto", verbose=1), flush=True)
 
-    measure = get("containment", n=5)
+    # Containment is asymmetric, but blind to position, which weighted_degree supplies.
+    measure = get("blend", measures=[get("containment", n=5), get("weighted_degree", degree=3)])
     K = pairwise(X, similarity=measure)
-    print(f"\n== The same under {measure}, which is blind to position: {diagnose(K)}\n")
+    print(f"\n== The same under an asymmetric similarity, {measure}:\n{diagnose(K)}\n")
     print(evaluate(K, y, verbose=1))
 
 
