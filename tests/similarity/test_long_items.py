@@ -1,6 +1,9 @@
 """One very long item: memory follows its distinct features, and Ctrl-C is answered."""
 
 import _thread
+import select
+import subprocess
+import sys
 import threading
 import tracemalloc
 import zlib
@@ -80,6 +83,22 @@ def test_a_helper_process_gives_the_same_values_and_ends(monkeypatch):
     assert [helper.poll() is None for helper in started] == [False]
     monkeypatch.setattr(_helper_process.sys, "executable", "")
     assert_array_equal(pairwise(strings, similarity=measure), here)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
+def test_a_helper_process_ends_with_its_parent_though_a_fork_holds_its_pipe():
+    parent = (
+        "import os, pickle, subprocess, sys\n"
+        "helper = subprocess.Popen([sys.executable, '-c', sys.argv[1]], stdin=-1, stdout=-1)\n"
+        "pickle.dump(int, helper.stdin); helper.stdin.flush(); pickle.load(helper.stdout)\n"
+        "if not os.fork(): os.close(2); sys.stdin.read()\n"
+        "os._exit(0)"
+    )
+    command = [sys.executable, "-c", parent, _helper_process._SERVE]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        # The fork lives until its input closes, and only the helper still holds standard error.
+        assert select.select([process.stderr], [], [], 30)[0]
+        assert process.stderr.read() == b""
 
 
 def long_pair(name):

@@ -16,9 +16,17 @@ from pbsc._parallel import checkpoint
 R = TypeVar("R")
 
 # It works on a second thread, so that the first sees the pipe close however the parent ends.
+# A fork of the parent would hold the pipe open, so a third watches for the parent to change.
 _SERVE = """
-import os, pickle, signal, sys, threading
+import os, pickle, signal, sys, threading, time
 signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+def watch(parent):
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(0)
+
+threading.Thread(target=watch, args=[os.getppid()]).start()
 
 def answer(call):
     try:
