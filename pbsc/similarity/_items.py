@@ -17,6 +17,7 @@ from pbsc.similarity._registry import MEASURES, measure_class
 from pbsc.similarity._tables import as_table, is_table
 
 _ROWS_JUDGED = 200
+_LABELLED = ("Series", "DataFrame")  # by name, so that pandas is not imported
 
 
 @dataclass
@@ -67,7 +68,7 @@ def as_items(X: Any, similarity: Any = None, like: Any = None) -> Any:
     reader = _Reader()
     reader.add(similarity)
     if _is_frame(X) and _holds_records(X, reader):
-        plain = (lambda column: column) if reader.as_they_came else without_rdkit_objects
+        plain = (lambda column: column) if reader.as_they_came else _plain_items
         return frame_records(X, reader.columns, reader.other_columns, plain)
     if hasattr(X, "__array__"):
         array = np.asarray(X)
@@ -80,14 +81,30 @@ def as_items(X: Any, similarity: Any = None, like: Any = None) -> Any:
         items = _unpack(array)
     elif isinstance(X, Iterable):
         items = list(X)
-        if _is_float_table(items):
+        if reader.as_they_came and _is_float_table(items):
             return as_table(items)
     else:
         raise TypeError(Message(THE_DATA, f" must be a list of items, not {type(X).__name__}."))
     _refuse_missing(items)
     if reader.as_they_came:
         return items
-    return as_table(items) if _are_counts(items, reader, like) else without_rdkit_objects(items)
+    items = _plain_items(items)
+    return as_table(items) if _is_float_table(items) or _are_counts(items, reader, like) else items
+
+
+def unlabelled(item: Any) -> Any:
+    """Turn a pandas Series of numbers into a row, and a DataFrame into (channels, steps)."""
+    if type(item).__name__ not in _LABELLED:
+        return item
+    array = np.asarray(item)
+    return array.T if array.dtype.kind in "biuf" else item
+
+
+def _plain_items(items: list[Any]) -> list[Any]:
+    """Return items that a model file can hold, in place of other libraries' objects."""
+    if any(kind.__name__ in _LABELLED for kind in set(map(type, items))):
+        items = [*map(unlabelled, items)]
+    return without_rdkit_objects(items)
 
 
 def is_graph(item: Any) -> bool:

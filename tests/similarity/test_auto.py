@@ -1,5 +1,6 @@
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -42,12 +43,19 @@ KINDS = {
     "sparse table": (sparse.eye_array(80), "jaccard", "from_distance"),
     "ragged series": ([[0.5, 1.0], [2.0, 1.0, 0.0]], "differences=True", "rbf"),
     "channels": (np.arange(24.0).reshape(2, 3, 4) ** 2, "dtw", "rbf"),
+    "channels in lists": ([[[1, 2], [3, 5]], [[0, 4, 1], [2, 2, 7]]], "dtw", "jaccard"),
+    "pandas series": ([pd.Series([0.5, 1.0]), pd.Series([2.0, 1.0, 0.0])], "dtw", "rbf"),
+    "a column of vectors": (pd.Series([*np.eye(3) / 2]), "cosine", "dtw"),
+    "a column of lists": (pd.DataFrame({"v": [[0.5, 1.0], [2.0, 0.1]]}), "cosine", "dtw"),
+    "sets of points": ([[(0.5, 1.0)], [(0.5, 1.0), (2.0, 0.0)]], "jaccard", "dtw"),
+    "float32 attributes": ([with_attributes(np.float32([i, 2])) for i in (0, 1)], "wass", "rbf"),
     "attributes": ([with_attributes([0.5, 2]), with_attributes([1.5, 0])], "wasserstein", "rbf"),
     "other attributes": ([with_attributes("red"), with_attributes("tan")], "wl", "wasserstein"),
     "constant table": (np.full((3, 2), 2.0), "rbf", "jaccard"),
 }
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_short_list_suits_the_items(kind):
     X, wanted, unwanted = KINDS[kind]
@@ -85,6 +93,13 @@ def test_a_kind_that_is_told_wins_over_the_guess():
         shortlist(X, "auto:rna")
     with pytest.raises(TypeError, match="takes strings, but the items are a table"):
         shortlist(np.eye(4), "auto:dna")
+
+
+def test_ragged_integers_are_series_only_on_request():
+    X = [[3, 9, 4], [3, 8]]
+    assert "auto:series" in shortlist(X).left_out["dtw"]
+    assert names(shortlist(X, "auto:series")) == {"dtw"}
+    assert shortlist([{3, 9}, {3}]).left_out == {}
 
 
 def test_smiles_are_molecules_only_on_request(monkeypatch):

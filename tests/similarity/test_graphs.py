@@ -128,6 +128,9 @@ def test_labels_under_another_name_give_a_warning():
     nx.set_node_attributes(graph, "C", "atom")
     with pytest.warns(UserWarning, match="node_label='atom'"):
         pairwise([graph], similarity="wl")
+    nx.set_node_attributes(graph, 0.5, "atom")
+    with pytest.warns(UserWarning, match="wasserstein\", attributes='atom'"):
+        pairwise([graph], similarity="wl")
 
 
 def test_a_large_graph_is_searched_in_parts():

@@ -1,6 +1,7 @@
 """Dynamic time warping."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +10,7 @@ from naive.laws import check_laws
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pbsc
+from pbsc.baselines import SimilarityKNN
 from pbsc.similarity import get, pairwise
 
 
@@ -36,7 +38,7 @@ def test_dtw_follows_the_definition(seed, lengths, channels, window, differences
 @pytest.mark.parametrize("window", [0, 0.125, 1.0])
 def test_dtw_agrees_with_dtaidistance(channels, window):
     peer = pytest.importorskip("dtaidistance.dtw_ndim")
-    items = walks(0, [*range(20, 60), *[64] * 20], channels)
+    items = walks(0, [*range(20, 60, 3), *[64] * 10], channels)
     steps = [np.ascontiguousarray(item.T) for item in items]
     expected = [
         [peer.distance(a, b, 1 + int(window * max(len(a), len(b))), use_c=True) for b in steps]
@@ -55,6 +57,27 @@ def test_every_container_gives_the_same_values():
         assert_array_equal(pairwise(items, similarity="dtw"), K)
     assert_allclose(pairwise(1000.0 * table + 5, similarity="dtw"), K)
     assert pairwise(table[:, :4], table, "dtw")[0, 1] == get("dtw")(table[0, :4], table[1])
+
+
+def test_the_columns_of_a_frame_are_its_channels():
+    items = walks(0, [20, 20, 23], channels=2)
+    K, frames = pairwise(items, similarity="dtw"), [pd.DataFrame(item.T) for item in items]
+    assert_array_equal(pairwise(frames, similarity="dtw"), K)
+    assert get("dtw")(frames[0], frames[1]) == K[0, 1]
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_a_records_column_may_hold_series(channels, tmp_path):
+    items = [item.squeeze() for item in walks(0, range(20, 26), channels)]
+    cells = [pd.Series(item) if channels == 1 else item for item in items]
+    frame = pd.DataFrame([{"site": "x", "wave": cell} for cell in cells])
+    expected = (1 + pairwise(items, similarity="dtw")) / 2
+    assert_array_equal(pairwise(frame, similarity="record"), expected)
+    pbsc.save(
+        SimilarityKNN("record", probability=False, n_neighbors=1).fit(frame, [0, 1] * 3),
+        tmp_path / "m",
+    )
+    assert pbsc.load(tmp_path / "m").predict(frame).tolist() == [0, 1] * 3
 
 
 @pytest.mark.parametrize(

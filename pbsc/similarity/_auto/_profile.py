@@ -56,8 +56,8 @@ def profile(items: Any, told: str = "") -> Profile:
     if told == "record" or (form == "collection" and are_records(items)):
         return Profile("record", set(), sample, np.ones(1))
     if told == "series" or form == "channels" or (form == "collection" and _are_series(sample)):
-        each = [sample.shape[1:]] if form == "table" else map(np.shape, sample)
-        shapes = np.array([(1, 1, *shape)[-2:] for shape in each], dtype=float)
+        each = [(1, sample.shape[1])] if form == "table" else map(_channels_and_steps, sample)
+        shapes = np.array([*each], dtype=float)
         return Profile("series", set(), sample, shapes[:, 1] * np.sqrt(shapes[:, 0]))
     if form == "string":
         return _of_strings(sample, told)
@@ -114,7 +114,7 @@ def _traits_of_graphs(graphs: Sequence[Any]) -> set[str]:
     except ValueError:  # they differ in length
         return set()
     are_real = table.size and table.ndim <= 2 and table.dtype.kind == "f"
-    return {"attributes"} if are_real and np.abs(table).max() < _LARGEST else set()
+    return {"attributes"} if are_real and float(np.abs(table).max()) < _LARGEST else set()
 
 
 def _of_strings(sample: Sequence[str], told: str) -> Profile:
@@ -163,6 +163,8 @@ def _of_collections(items: Sequence[Any], sample: Sequence[Any]) -> Profile:
     traits = set() if one_length else {"unequal sizes"}
     if any(map(_has_weights, sample)):
         traits.add("weights")
+    if all(_is_row_of(item, int | np.integer) for item in sample):
+        traits.add("integers")
     return Profile("set", traits, sample, _lengths(sample))
 
 
@@ -171,10 +173,23 @@ def _is_row_of(item: Any, types: Any) -> bool:
 
 
 def _are_series(sample: Sequence[Any]) -> bool:
-    """Rows of floats that differ in length are neither vectors nor tokens."""
+    """Rows of floats that differ in length, and lists of rows, are neither vectors nor tokens."""
+    if all(_has_channels(item) and _is_row_of(item[0], int | float | np.number) for item in sample):
+        return True
     if not all(_is_row_of(item, int | float | np.number) for item in sample):
         return False
     return any(isinstance(x, float | np.floating) for item in sample for x in item)
+
+
+def _has_channels(item: Any) -> bool:
+    """A tuple does not count as a channel, since it can be an element of a set."""
+    return not isinstance(item, Set | Mapping) and any(
+        isinstance(first, list | np.ndarray) for first in item[:1]
+    )
+
+
+def _channels_and_steps(item: Any) -> tuple[int, int]:
+    return (len(item), np.size(item[0])) if _has_channels(item) else (1, len(item))
 
 
 def _has_weights(item: Any) -> bool:

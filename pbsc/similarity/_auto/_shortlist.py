@@ -66,6 +66,9 @@ def shortlist(items: Any, auto: str = "auto", n_voters: int | None = None) -> Sh
     elif not told and _look_like_smiles(described):
         hint = Argument("similarity", "auto:molecule")
         found.left_out["morgan"] = Message("the strings look like SMILES; if they are, pass ", hint)
+    elif "integers" in described.traits:
+        hint = Argument("similarity", "auto:series")
+        found.left_out["dtw"] = Message("the integers are read as tokens; for series, pass ", hint)
     found.kinds = next((kinds for kinds in _FAMILIES if described.kind in kinds), None)
     n_pairs = len(items) * min(len(items) / 2, n_voters or math.inf)
     for candidate in TABLE[described.kind]:

@@ -32,12 +32,19 @@ def warn_of_unsuited_labels(graphs: Sequence[Any], key: str) -> None:
     _warn_if_measurements(real, key)
 
 
+def _comparing_numbers(key: Any) -> Argument | Phrase:
+    if key == "attributes":
+        return Argument("similarity", _FOR_NUMBERS)
+    python = f'get("{_FOR_NUMBERS}", attributes={key!r})'
+    return Phrase(python, f"--similarity {_FOR_NUMBERS}:attributes={key}")
+
+
 def _warn_if_elsewhere(graph: Any, key: str) -> None:
     found = list(dict.fromkeys(itertools.chain.from_iterable(graph.nodes.values())))
     if not found or key in found:
         return
     if all(is_real(node.get(found[0])) for node in graph.nodes.values()):
-        advice = Message("compare these numbers with ", Argument("similarity", _FOR_NUMBERS))
+        advice = Message("compare these numbers with ", _comparing_numbers(found[0]))
     else:
         python, shell = f'get("wl_oa", node_label={found[0]!r})', f"wl_oa:node_label={found[0]}"
         advice = Message("name one, as in ", Phrase(python, f"--similarity {shell}"))
@@ -49,12 +56,11 @@ def _warn_if_measurements(graphs: Sequence[Any], key: str) -> None:
     nodes = itertools.chain.from_iterable(graph.nodes.values() for graph in graphs)
     labels = [repr(node.get(key)) for node in itertools.islice(nodes, _LABELS_JUDGED)]
     if len(labels) >= _FEWEST_JUDGED and 2 * len(set(labels)) > len(labels):
-        python = f'get("{_FOR_NUMBERS}", attributes={key!r})'
         warn(
             Message(
                 f"The nodes' {key!r} holds real numbers, nearly all distinct, but labels match "
                 "only when they are equal. To compare them as numbers, use ",
-                Phrase(python, f"--similarity {_FOR_NUMBERS}:attributes={key}"),
+                _comparing_numbers(key),
                 ".",
             )
         )

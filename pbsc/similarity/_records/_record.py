@@ -172,11 +172,13 @@ def field_measure(values: Sequence[Any]) -> Similarity:
         return get("number" if len(set(map(as_number, present))) > 2 else "category")
     if all(map(is_graph, present)):
         return get("wl_oa")
+    if all(isinstance(value, np.ndarray) and value.ndim == 2 for value in present):
+        return get("dtw")
     if all(
         is_row(value) and len(value) and isinstance(value[0], float | np.floating)
         for value in present
     ):
-        return get("cosine")
+        return get("cosine" if len(set(map(len, present))) == 1 else "dtw")
     if all(is_row(value) or isinstance(value, Set | Mapping) for value in present):
         return get("weighted_jaccard")
     return get("category")

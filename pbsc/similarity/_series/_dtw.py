@@ -12,6 +12,7 @@ from pbsc._types import Floats, Indices
 from pbsc.similarity._blocks import Fill
 from pbsc.similarity._checks import bad_option, is_number, wrong_item
 from pbsc.similarity._distances import DistanceSimilarity
+from pbsc.similarity._items import unlabelled
 from pbsc.similarity._tables import dense_parts, is_table
 
 _LARGEST = 1e150  # so that no square overflows
@@ -49,7 +50,8 @@ class DynamicTimeWarping(DistanceSimilarity):
 
     d is the root of the least sum of squared differences along a monotone path through both
     series. An item is a row of numbers, or an array of shape (channels, steps), whose channels are
-    warped together. Lengths may differ. An empty series gives 1 with another, and 0 with the rest.
+    warped together. A DataFrame has a column for each channel. Lengths may differ. An empty series
+    gives 1 with another, and 0 with the rest.
 
     Parameters
     ----------
@@ -108,7 +110,7 @@ class DynamicTimeWarping(DistanceSimilarity):
         """Return one series, checked, with a row a step."""
         try:
             is_numeric = not isinstance(item, str | bytes | Set | Mapping)
-            array = np.asarray(item) if is_numeric else np.empty(())
+            array = np.asarray(unlabelled(item)) if is_numeric else np.empty(())
             is_numeric = array.dtype.kind in "biufO" and array.ndim in (1, 2)
             steps = np.ascontiguousarray(np.atleast_2d(array).T, float) if is_numeric else None
         except (TypeError, ValueError):
