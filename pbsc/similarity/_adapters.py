@@ -11,7 +11,7 @@ from pbsc._types import Floats
 from pbsc.similarity._base import Known, Similarity
 from pbsc.similarity._blocks import Fill
 from pbsc.similarity._checks import bad_option, check_choice
-from pbsc.similarity._distances import CONVERSIONS, DistanceSimilarity, median_distance
+from pbsc.similarity._distances import CONVERSIONS, Distances, DistanceSimilarity, median_distance
 from pbsc.similarity._tables import as_table, dense_parts
 from pbsc.similarity._user_code import (
     DISTANCES,
@@ -142,6 +142,13 @@ class FromDistance(DistanceSimilarity):
         fitted = self._copy(scale=median_distance(distances))
         fitted._sampled = sampled
         return fitted
+
+    def _leaves(self) -> list[Similarity]:
+        """All conversions share one leaf too."""
+        return [Distances(measure=self._copy(scale=1.0, signed=False, conversion="exponential"))]
+
+    def _skeleton(self, stand_in: Callable[[Similarity], Similarity]) -> Similarity:
+        return self._copy(distance=stand_in(self._leaves()[0]))
 
     def _prepare(self, items: Sequence[Any]) -> Any:
         if isinstance(self.distance, str) and len(items):

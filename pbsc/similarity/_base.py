@@ -65,10 +65,17 @@ class Similarity(BaseEstimator, ABC):
             cls.name = cls.__name__
         # The package's measures work on whole blocks, through `_prepare` and `_filler` or
         # `_compare`, and their single pairs come from there.
-        if _overrides(cls, "_filler", "_compare") and not _overrides(cls, "compare"):
+        if _overrides(cls, "_filler", "_compare"):
+            if unused := sorted(vars(cls).keys() & {"prepare", "compare", "compare_many"}):
+                raise TypeError(
+                    f"{cls.__name__}.{unused[0]} would never be called, since a built-in measure "
+                    "works on whole blocks. Subclass Similarity, and call that measure in compare."
+                )
             cls.compare = Similarity.__call__  # type: ignore[method-assign]
         if "_calls_user_code" not in vars(cls):
             cls._calls_user_code = not cls.__module__.startswith("pbsc.")
+        if vars(cls).get("__hash__") is None:  # `__eq__` or `@dataclass` would take it away
+            cls.__hash__ = Similarity.__hash__  # type: ignore[method-assign]
 
     @property
     def symmetric(self) -> bool:
@@ -193,6 +200,13 @@ class Similarity(BaseEstimator, ABC):
     def _from_leaves(self, matrix_of: Callable[["Similarity"], Floats]) -> Floats:
         """Return this measure's matrix, given those of its leaves. It overwrites them."""
         return matrix_of(self)
+
+    def _skeleton(self, stand_in: Callable[["Similarity"], "Similarity"]) -> "Similarity":
+        """Return what `_from_leaves` needs, without the user's code, which might not pickle.
+
+        `stand_in` gives a distinct measure for each leaf. The leaves keep their order.
+        """
+        return stand_in(self) if self._leaves() == [self] else self
 
     def _prepare(self, items: Sequence[Any]) -> Any:
         """Check the items and do all the work that needs only one item at a time.

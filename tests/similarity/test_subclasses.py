@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -82,6 +83,19 @@ def test_it_fits_saves_and_loads(learner, blended, tmp_path):
     with warnings.catch_warnings(action="error"):
         loaded = pbsc.load(tmp_path / "model", similarity=measure)
     assert_array_equal(loaded.decision_function(WORDS), model.decision_function(WORDS))
+
+
+def test_it_may_be_a_dataclass():
+    @dataclass
+    class Ending(SameEnd):
+        length: int = 2
+
+    assert pbsc.PBSCN([Ending(), Ending()]).fit(WORDS, TENSES).similarity_ == Ending()
+
+
+def test_a_method_that_a_built_in_measure_would_ignore_is_refused():
+    with pytest.raises(TypeError, match=r"Caseless\.prepare would never be called"):
+        type("Caseless", (type(get("lcs")),), {"prepare": lambda self, item: item.lower()})
 
 
 def test_what_is_left_out_is_named():

@@ -57,6 +57,9 @@ class _Shaped(Similarity):
         result = fitted(self)  # in any case, since a record checks its columns there
         return result if self._learns else self
 
+    def _skeleton(self, stand_in: Callable[[Similarity], Similarity]) -> Similarity:
+        return self._holding([inner._skeleton(stand_in) for inner in self._inner()])
+
     def _prepare(self, items: Sequence[Any]) -> Parts:
         return Parts([leaf._prepare(items) for leaf in self._leaves()])
 

@@ -8,7 +8,7 @@ from pbsc._advice import Argument, Learner, Message
 from pbsc._inputs import TrainingData
 from pbsc._resources import memory_limit, require_memory
 from pbsc._types import Floats, Indices
-from pbsc.evaluation._protocol._feeds._values import KnownMeasure, PairValues
+from pbsc.evaluation._protocol._feeds._values import KnownMeasure, Leaf, PairValues
 from pbsc.similarity import Similarity
 
 _SEARCH_SHARE = 0.3  # of the machine's memory, for measures that the search may yet drop
@@ -109,7 +109,7 @@ class SharedPairs:
     def _known(self, measure: Similarity, data: TrainingData) -> KnownMeasure:
         leaves = measure._leaves()
         tables = [self._table(leaf, data).finish(self.trained) for leaf in leaves]
-        recipe = None if leaves == [measure] else measure
+        recipe = measure._skeleton(lambda leaf: Leaf(number=leaves.index(leaf)))
         return KnownMeasure(str(measure), measure.symmetric, measure.psd, tables, recipe)
 
     def _table(self, leaf: Similarity, data: TrainingData) -> _GrowingTable:

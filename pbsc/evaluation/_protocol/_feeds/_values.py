@@ -72,6 +72,16 @@ class UserValues:
         return dense
 
 
+class Leaf(Similarity):
+    """Stands in a recipe for the measure that one of the tables came from."""
+
+    def __init__(self, *, number: int) -> None:
+        self.number = number
+
+    def compare(self, item: Any, training_item: Any) -> float:
+        raise NotImplementedError("Its values are in the table.")
+
+
 @dataclass(frozen=True, eq=False)
 class KnownMeasure:
     """A measure's values, from a table for each of the plain measures that it is made of."""
@@ -80,14 +90,12 @@ class KnownMeasure:
     symmetric: bool
     psd: bool
     tables: list[PairValues]
-    recipe: Similarity | None  # None for a plain measure, so that a user's function need not pickle
+    recipe: Similarity  # the measure's skeleton, whose leaves are in the order of `tables`
 
     def sample(self, among: Indices, count: int) -> Indices:
         return some_of(among, count)
 
     def block(self, rows: Indices, columns: Indices) -> Floats:
-        if self.recipe is None:
-            return np.asarray(self.tables[0].stored(rows, columns))
         leaves = self.recipe._leaves()
         return self.recipe._from_leaves(
             lambda leaf: self.tables[leaves.index(leaf)].stored(rows, columns)
