@@ -1,5 +1,6 @@
 """Searches, powers, the newer kinds of item, and data too large to be dense."""
 
+import pickle
 import tracemalloc
 from collections import Counter
 from functools import partial
@@ -15,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from pbsc import PBSCN, _resources, evaluation
-from pbsc.baselines import SimilarityKNN
+from pbsc.baselines import RLSC, SimilarityKNN
 from pbsc.evaluation._protocol import _memory, _workers
 from pbsc.evaluation._protocol._feeds import _pairs, _shortlists
 from pbsc.similarity import get, pairwise
@@ -23,7 +24,7 @@ from pbsc.similarity import get, pairwise
 evaluate = partial(evaluation.evaluate, partitions=2, folds=3, n_jobs=1)
 SPLIT = np.arange(30), np.arange(30, 40)
 SEED = int(np.random.SeedSequence([0, 0]).generate_state(1)[0])
-pytestmark = pytest.mark.filterwarnings("ignore:.*(no better than|no similarity to)")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(no better than|no similarity to|asymmetric)")
 
 
 def test_the_search_gives_each_method_what_its_own_fit_would_choose(words):
@@ -89,6 +90,27 @@ def test_a_distance_is_scaled_on_each_training_part_and_computed_once():
     assert set(calls.values()) == {1}
 
 
+def test_shaping_the_users_functions_neither_repeats_a_pair_nor_sends_them_to_workers(monkeypatch):
+    calls, items = Counter(), [float(i**2) for i in range(24)]
+
+    def distance(a, b):
+        calls[a, b] += 1
+        return abs(a - b)
+
+    near, far = (
+        get("from_distance", distance=distance, conversion=conversion, scale=scale)
+        for conversion, scale in (("gaussian", "median"), ("reciprocal", 9))
+    )
+    blend = get("blend", measures=[far, lambda a, b: a <= b, near], weights=[1, 2, 4])
+    y, split = np.arange(24) % 3 // 2, (np.arange(18), np.arange(18, 24))
+    run_task = _workers.run_task  # pickle takes no local function
+    monkeypatch.setattr(_workers, "run_task", lambda *a: run_task(*pickle.loads(pickle.dumps(a))))
+    found = evaluate(items, y, "rlsc", blend, partitions=[split]).methods["rlsc"]
+    assert set(calls.values()) == {1}
+    model = RLSC(blend, cv=3, random_state=SEED).fit(items[:18], y[:18])
+    np.testing.assert_allclose(found.probabilities[0], model.predict_proba(items[18:]))
+
+
 def test_a_power_reaches_every_method(problem):
     K, y = problem
     methods = ["pbsc-n", "rlsc", LogisticRegression()]
@@ -96,6 +118,7 @@ def test_a_power_reaches_every_method(problem):
     for ours, theirs in zip(found.methods.values(), expected.methods.values(), strict=True):
         np.testing.assert_allclose(ours.probabilities, theirs.probabilities, atol=1e-6)
         assert ours.settings[0]["power"] == 2
+    np.testing.assert_allclose(found._sample[1], expected._sample[1])  # which the report draws
     notes = evaluate(K, y, methods, power="auto").notes
     assert notes == ["LogisticRegression gets the values as they are, without the others' power."]
 

@@ -106,6 +106,12 @@ def test_every_rival_tunes_with_groups_held_out(families, model):
     assert honest > leaky + 0.1
 
 
+def test_a_class_that_is_one_group_is_said_to_be_untested(families):
+    K, y, groups = families
+    found = evaluate(K, np.where(groups == 0, 2, y), "knn", groups=groups)
+    assert "1 of the 3 classes had no test item" in str(found)
+
+
 def test_groups_are_matched_by_id(families):
     K, y, groups = families
     ids = [f"item{i:03}" for i in range(len(y))]

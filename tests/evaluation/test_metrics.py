@@ -1,3 +1,4 @@
+import inspect
 import json
 from functools import partial
 
@@ -77,6 +78,17 @@ def test_a_test_part_may_lack_classes():
             metrics.top_k_accuracy_score(y, chances, labels=classes),
         ]
     )
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_the_brier_score_survives_a_test_part_that_lacks_classes(n_classes):
+    classes, y = np.arange(n_classes), np.arange(9) % (n_classes - 1)
+    chances = np.random.RandomState(0).dirichlet(np.ones(n_classes), 9)
+    if n_classes > 2 and "labels" not in inspect.signature(metrics.brier_score_loss).parameters:
+        pytest.skip("needs a scikit-learn whose Brier score takes many classes")
+    found = score_predictions("neg_brier_score", y, y, chances, classes)["neg_brier_score"]
+    squares = np.square(chances - np.eye(n_classes)[y]).sum(axis=1).mean()
+    assert -found == pytest.approx(squares / 2 if n_classes == 2 else squares)
 
 
 def test_a_class_that_the_model_never_saw_is_an_error_and_has_no_column():

@@ -184,6 +184,11 @@ class Comparison:
         if self.classes is None:
             return
         tested = np.unique(self._tested())
+        if self.groups is not None and (untested := len(self.classes) - len(tested)):
+            yield (
+                f"{untested} of the {len(self.classes)} classes had no test item in any partition. "
+                "A class needs two groups to be both trained and tested on."
+            )
         for name, result in self.methods.items():
             missed = np.setdiff1d(tested, np.concatenate(result.predictions)).tolist()
             if missed:

@@ -120,6 +120,11 @@ _OF_COLUMNS: dict[str, Callable[..., Any]] = {
     "average_precision": partial(_each_against_the_rest, library.average_precision_score),
     "top_k_accuracy": library.top_k_accuracy_score,
     "neg_log_loss": lambda y, values, labels: -library.log_loss(y, values, labels=labels),
+    "neg_brier_score": lambda y, values, labels: (
+        -library.brier_score_loss(y, values, labels=labels)
+    ),
+    "d2_log_loss_score": lambda *data, labels: library.d2_log_loss_score(*data, labels=labels),
+    "d2_brier_score": lambda *data, labels: library.d2_brier_score(*data, labels=labels),
 }
 _PREFER_SCORES = ("average_precision", "top_k_accuracy")
 
@@ -127,7 +132,11 @@ _PREFER_SCORES = ("average_precision", "top_k_accuracy")
 def _with_absent_classes(name: str, y_true: Any, answers: Predicted) -> float:
     by_scores = name in _PREFER_SCORES and answers.scores is not None
     values = answers.scores if by_scores else answers.probabilities
-    if values is None or (len(answers.classes) == 2 and name != "neg_log_loss"):
+    if values is None:
+        return np.nan
+    if len(answers.classes) == 2 and name == "neg_brier_score":
+        return -float(np.mean((values[:, 1] - (y_true == answers.classes[1])) ** 2))
+    if len(answers.classes) == 2 and name != "neg_log_loss":
         return np.nan
     return float(_OF_COLUMNS[name](y_true, values, labels=answers.classes))
 

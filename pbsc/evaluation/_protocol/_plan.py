@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils import check_array, check_random_state
 
 from pbsc._advice import Argument, Message, warn
-from pbsc._inputs import align_with_rows, encode_groups, encode_labels
+from pbsc._inputs import align_with_rows, encode_groups, encode_labels, raised
 from pbsc._settings import positive_values, require_positive
 from pbsc.evaluation._protocol._diagnostics import MAX_ITEMS
 from pbsc.evaluation._protocol._feeds import FeedMaker, ProtocolData
@@ -167,14 +167,21 @@ def _entrants(maker: FeedMaker, splits: Splits, power: Any, notes: list[str]) ->
 def sample_to_draw(plan: Plan, results: dict[str, MethodResult]) -> tuple[str, Any, Any] | None:
     """Return a block to draw, of the similarity that the best method chose most often."""
     for name in sorted(results, key=lambda name: results[name].mean):
-        chosen = [{"similarity": found.get("similarity")} for found in results[name].settings]
+        chosen = [
+            {"similarity": found.get("similarity"), "power": found.get("power", 1)}
+            for found in results[name].settings
+        ]
         usual = usual_settings(chosen)
-        label = usual["similarity"]
+        label, power = usual.values()
         for values in plan.entrants[name].feed.candidates(chosen.index(usual)):
             if values.label == label != "features":
                 rows = values.sample(plan.splits.trained, MAX_ITEMS)
                 block = values.block(rows, rows)
                 if label == "distance":
                     label, block = "1 - d / max(d)", 1 - block / (block.max() or 1)
-                return label, block, plan.splits.labels(rows)
+                if power != 1:
+                    label = (
+                        f"{'' if label == 'precomputed' else f'{label} and '}the power {power:g}"
+                    )
+                return label, raised(block, power), plan.splits.labels(rows)
     return None
