@@ -16,7 +16,7 @@ from pbsc.baselines._interrupt import interruptible
 
 CLASSIFIERS = [
     FeatureSVC(),
-    FeatureSVC(kernel="rbf"),
+    FeatureSVC(kernel="rbf", C=[0.1, 10]),
     FeatureSVC(penalty="l1", C=[0.1, 1]),
     FeatureSVC(multiclass="crammer_singer", C=[0.1, 1]),
     SimilarityKNN(),
@@ -26,18 +26,21 @@ CLASSIFIERS = [
     RLSC(),
     LinearVote(),
 ]
-every_classifier = pytest.mark.parametrize("model", CLASSIFIERS, ids=repr)
+every_classifier = pytest.mark.parametrize(
+    "model", [model.set_params(cv=2) for model in CLASSIFIERS], ids=repr
+)
+pytestmark = pytest.mark.filterwarnings("ignore:.*(no better than|no similarity to)")
 
 
 @pytest.mark.parametrize(
     "model",
     [
-        FeatureSVC(C=[1, 100], cv=2),
-        SimilarityKNN(),
-        SimilaritySVC(C=[1, 100], cv=2),
-        SimilaritySVR(C=[1, 100], epsilon=0.1, cv=2),
-        RLSC(),
-        LinearVote(),
+        FeatureSVC(C=100, cv=2),
+        SimilarityKNN(cv=2),
+        SimilaritySVC(C=100, cv=2),
+        SimilaritySVR(C=100, epsilon=0.1),
+        RLSC(alpha=[1, 0.01], cv=2),
+        LinearVote(cv=2),
     ],
     ids=lambda model: type(model).__name__,
 )
@@ -203,7 +206,7 @@ def test_one_vs_one_probabilities_are_as_good_as_one_vs_rest(model):
     K, y = rbf_kernel(X[chosen], X[chosen[:200]], gamma=1e-3), y[chosen]
     losses = {}
     for scheme in ("ovr", "ovo"):
-        model.set_params(multiclass=scheme).fit(K[:200], y[:200])
+        model.set_params(multiclass=scheme, cv=3).fit(K[:200], y[:200])
         probabilities = model.predict_proba(K[200:])
         assert_array_equal(probabilities.argmax(axis=1), model.predict(K[200:]))
         losses[scheme] = log_loss(y[200:], probabilities)

@@ -14,13 +14,13 @@ from pbsc.baselines import RLSC, FeatureSVC, LinearVote, SimilarityKNN, Similari
 from pbsc.baselines._neighbours import nearest
 
 MODELS = [
-    FeatureSVC(),
-    SimilaritySVC(),
+    FeatureSVC(cv=2),
+    SimilaritySVC(cv=2),
     SimilarityKNN(),
     RLSC(),
     LinearVote(),
     RVC(),
-    SimilaritySVR(),
+    SimilaritySVR(cv=2),
     RVR(),
 ]
 

@@ -68,7 +68,10 @@ def test_fold_scores_are_those_of_a_fresh_fit_on_the_sliced_block(problem, model
 )
 def test_a_list_is_searched_as_grid_search_does(problem, model, name, grid, scoring):
     K, _, y = problem(n_classes=3)
-    reference = GridSearchCV(model, {name: grid}, cv=KFold(4), scoring=scoring).fit(K, y)
+    fixed = model if scoring else clone(model).set_params(probability=False)  # so no inner folds
+    reference = GridSearchCV(fixed, {name: grid}, cv=KFold(4), scoring=scoring, refit=False).fit(
+        K, y
+    )
     tuned = clone(model).set_params(cv=KFold(4), **{name: grid}).fit(K, y)
     losses = (0 if scoring else 1) - reference.cv_results_["mean_test_score"]
     assert_allclose(tuned.cv_results_["loss"], losses, atol=1e-3)
@@ -99,9 +102,9 @@ def test_the_walk_crosses_the_plateau_before_learning_starts(problem):
         (SimilaritySVR(), 0),
         (FeatureSVC(), 0),
         (FeatureSVC(), 0.9),
-        (FeatureSVC(kernel="rbf"), 0),
-        (FeatureSVC(penalty="l1", cv=2), 0),
-        (FeatureSVC(multiclass="crammer_singer", cv=2), 0),
+        (FeatureSVC(kernel="rbf", C=1), 0),  # gamma absorbs the span
+        (FeatureSVC(penalty="l1"), 0),
+        (FeatureSVC(multiclass="crammer_singer"), 0),
         (RLSC(), 0),
     ],
     ids=repr,
@@ -109,7 +112,7 @@ def test_the_walk_crosses_the_plateau_before_learning_starts(problem):
 def test_tiny_similarities_do_not_handicap_a_rival(problem, model, shift):
     K, rows, y = problem(n_classes=4)
     y = np.minimum(y, 2)
-    expected = model.fit(K, y)._scores(rows)
+    expected = model.set_params(cv=2).fit(K, y)._scores(rows)
     found = model.fit(shift + 1e-7 * K, y)._scores(shift + 1e-7 * rows)
     assert_allclose(found, expected, atol=0.02)
 
@@ -122,7 +125,7 @@ def test_the_walk_ends_once_no_weight_is_at_its_bound():
 def test_svr_does_not_depend_on_the_unit_of_the_targets(problem):
     K, rows, y = problem()
     targets = K[:, 0] + 0.1 * y
-    small, large = (SimilaritySVR().fit(K, unit * targets) for unit in (2.0**-20, 2.0**20))
+    small, large = (SimilaritySVR(cv=2).fit(K, unit * targets) for unit in (2.0**-20, 2.0**20))
     assert_allclose(2.0**40 * small.predict(rows), large.predict(rows), rtol=1e-6)
 
 

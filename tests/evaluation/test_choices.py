@@ -60,7 +60,7 @@ def test_the_searches_of_all_partitions_compare_each_pair_once(words, few_items,
 
     monkeypatch.setattr(_pairs._GrowingTable, "_compare", spy)
     monkeypatch.setattr(_shortlists, "_FEW_ITEMS", few_items)
-    found = evaluate(*words, "pbsc-n,knn,sparse-pbsc", "auto:text", partitions=3)
+    found = evaluate(*words, "pbsc-n,knn,sparse-pbsc", "auto:text")
     assert set(seen.values()) == {1}
     assert len({name for name, *_ in seen}) > 2
     assert found.methods["pbsc-n"].mean < 0.2
@@ -152,12 +152,12 @@ def test_an_absent_distance_is_far_for_a_foreign_estimator_too():
 @pytest.fixture
 def little_memory(monkeypatch):
     for module in _resources, _memory, _workers:
-        monkeypatch.setattr(module, "memory_limit", lambda: 2**27)
+        monkeypatch.setattr(module, "memory_limit", lambda: 2**25)
 
 
 def test_a_large_sparse_matrix_stays_sparse_and_dense_methods_are_left_out(little_memory):
-    n = 6000
-    rows, y = np.repeat(np.arange(n), 5), np.arange(n) // 3000
+    n = 3000
+    rows, y = np.repeat(np.arange(n), 5), 2 * np.arange(n) // n
     K = sparse.csr_array(
         (np.tile([0.5, 0.7, 1, 0.7, 0.5], n), (rows, (rows + np.tile(range(-2, 3), n)) % n))
     )

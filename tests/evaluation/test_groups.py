@@ -102,6 +102,7 @@ def test_a_foreign_search_with_its_own_folds_keeps_groups_whole(families):
 def test_every_rival_tunes_with_groups_held_out(families, model):
     K, y, groups = families
     X = K if model.similarity == "precomputed" else K / np.linalg.norm(K, axis=1, keepdims=True)
+    model.set_params(cv=3)
     leaky, honest = (min(model.fit(X, y, groups=g).cv_results_["loss"]) for g in (None, groups))
     assert honest > leaky + 0.1
 

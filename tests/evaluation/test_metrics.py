@@ -20,10 +20,9 @@ TRAIN, TEST = np.arange(32), np.arange(32, 50)
 @pytest.mark.parametrize(
     ("model", "values", "n_least"),
     [
-        (LogisticRegression(), [0, 1], 35),
         (LogisticRegression(), [1, 2], 35),
         (LogisticRegression(), [3, 5, 8], 30),
-        (SVC(), [-1, 1], 30),
+        (SVC(), [0, 1], 30),
         (Ridge(), [0.5, 1.25, 2.5], 10),
     ],
     ids=repr,

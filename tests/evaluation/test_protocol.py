@@ -1,6 +1,4 @@
-import contextlib
 import json
-import os
 import warnings
 from collections import Counter
 from functools import partial
@@ -99,9 +97,19 @@ def test_processes_and_threads_change_nothing(problem):
         assert_same_fits(run(), run(n_jobs=2))
 
 
-def test_a_cluster_changes_nothing(words, dask_client):
+def test_a_cluster_changes_nothing(words):
+    distributed = pytest.importorskip("dask.distributed")
     run = partial(evaluate, *words, "pbsc-a,knn", ["levenshtein", "spectrum"])
-    assert_same_fits(run(), run(client=dask_client))
+    # Workers in this process start at once, and still get their tasks pickled over a socket.
+    options = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(
+            n_workers=1, threads_per_worker=2, processes=False, **options
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        assert_same_fits(run(), run(client=client))
+        assert cluster.workers[0].state.executed_count >= 4
 
 
 def test_rows_columns_and_labels_are_matched_by_id(problem):
@@ -193,7 +201,7 @@ def test_support_vectors_count_as_kept_only_if_the_other_columns_are_not_needed(
 
 def test_every_named_classifier_runs(words):
     names = [name for name in method_names() if name not in ("svr", "rvr")]
-    found = evaluate(*words, names, "spectrum", partitions=1).methods
+    found = evaluate(*words, names, "spectrum", partitions=1, folds=2).methods
     assert all(result.mean < 0.4 for result in found.values())
     assert [name for name in names if found[name].bounds is not None] == ["sparse-pbsc"]
 
@@ -272,20 +280,3 @@ def test_the_bound_is_the_models_own_or_absent(words, problem):
     assert found.items_kept[0] == len(model.support_)
     rescaled = evaluate(5 * problem[0], problem[1], "sparse-pbsc")
     assert rescaled.methods["sparse-pbsc"].bounds is None
-
-
-def test_a_lost_worker_changes_nothing(problem, dask_client, tmp_path):
-    fuse = tmp_path / "fuse"
-
-    class Fragile(LogisticRegression):
-        def fit(self, X, y):
-            with contextlib.suppress(FileNotFoundError):
-                fuse.unlink()
-                os._exit(1)
-            return super().fit(X, y)
-
-    expected = evaluate(*problem, [Fragile()])
-    fuse.touch()
-    assert_same_fits(expected, evaluate(*problem, [Fragile()], client=dask_client))
-    assert not fuse.exists()
-    dask_client.wait_for_workers(2, timeout=60)

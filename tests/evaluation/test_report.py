@@ -33,7 +33,19 @@ class Page(HTMLParser):
         self.text.append(data)
 
 
-def test_the_page_is_self_contained_and_keeps_text_as_text(problem, tmp_path):
+@pytest.fixture
+def quick_images(monkeypatch):
+    """Every label is still drawn, but small, and without the passes that place the axes."""
+    save = Figure.savefig
+
+    def quickly(figure, *arguments, **options):
+        figure.set_layout_engine(None)
+        save(figure, *arguments, **options | {"dpi": 20})
+
+    monkeypatch.setattr(Figure, "savefig", quickly)
+
+
+def test_the_page_is_self_contained_and_keeps_text_as_text(problem, tmp_path, quick_images):
     K, y = problem
     labels = np.where(y == "yes", "<b>", r"$\no{$")
     path, methods = tmp_path / "report.html", {"<b>a</b>": "pbsc-a", "_$^$": "knn"}
@@ -45,11 +57,20 @@ def test_the_page_is_self_contained_and_keeps_text_as_text(problem, tmp_path):
     assert [source[:15] for source in sources] == 9 * ["data:image/png;"]
 
 
-def test_the_page_for_regression_on_features(problem):
+def test_the_page_for_regression_on_features(problem, quick_images):
     K = problem[0]
     page = Page(evaluate(K[:, :5], K[:, 7], Ridge(), "features", 1, n_jobs=1).to_html())
     images = [attributes["alt"] for tag, attributes in page.tags if tag == "img"]
     assert images == ["Error by partition", "Predictions"]
+
+
+def test_many_classes_get_a_row_each_and_no_confusion_matrix(quick_images):
+    y = np.arange(90) % 30
+    K = (y[:, None] // 2 == y // 2)[:, :30]
+    html = evaluate(K, y, [RidgeClassifier()], "features", 1, n_jobs=1).to_html()
+    assert html.count("<tr") == 2 + 31
+    assert "Commonest mistakes" in html
+    assert "Confusion matrix" not in html
 
 
 def test_plots_draw_the_results_on_the_given_axes(problem):

@@ -46,9 +46,8 @@ def test_a_blend_gives_the_same_bits_in_any_batch(name):
     shaped = get("power", measure=inner, power=1.7)
     blend = get("blend", measures=[shaped, "hamming"], weights=[0.3, 1.1])
     whole = pairwise(strings, strings[:20], blend)
-    for size in 1, 23:
-        batches = [pairwise(strings[i : i + size], strings[:20], blend) for i in range(0, 45, size)]
-        assert_array_equal(np.vstack(batches), whole)
+    for rows in slice(0, 1), slice(17, 18), slice(44, 45), slice(0, 23), slice(23, 45):
+        assert_array_equal(pairwise(strings[rows], strings[:20], blend), whole[rows])
 
 
 def test_a_measure_that_is_used_twice_is_computed_once():

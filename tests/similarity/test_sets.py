@@ -122,12 +122,12 @@ def test_vanishing_weights_give_no_nan():
 
 def test_hashes_do_not_depend_on_the_process():
     code = (
-        "from pbsc.similarity import get;"
-        "print(get('jaccard')._prepare([{'a', ('b', frozenset('cde'))}]).keys.tolist())"
+        "from pbsc.similarity._hashes import Hasher;"
+        "print(sorted(Hasher().many({'a', ('b', frozenset('cde'))}).tolist()))"
     )
     other = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     here = get("jaccard")._prepare([{"a", ("b", frozenset("cde"))}])
-    assert other.stdout.strip() == str(here.keys.tolist())
+    assert other.stdout.strip() == str(sorted(here.keys.tolist()))
 
 
 def test_equal_length_lists_of_ids_are_elements():
