@@ -37,15 +37,14 @@ class UserMatrix:
     def read(self, rows: slice) -> Floats:
         """Return these rows, dense and finite."""
         self.require_finite(rows)
-        return (
-            self.values[rows].toarray()
-            if sparse.issparse(self.values)
-            else self.unchecked(rows, None)
-        )
+        return self.unchecked(rows, None)
 
     def unchecked(self, rows: slice | Indices, columns: Indices | None) -> Floats:
-        """Return these cells of a dense matrix, C-ordered. It may be a view of the input."""
-        if columns is None:
+        """Return these cells, dense and C-ordered. It may be a view of the input."""
+        if sparse.issparse(self.values):
+            block = self.values[rows] if columns is None else self.values[rows][:, columns]
+            block = block.toarray()
+        elif columns is None:
             block = self.values[rows]
         elif isinstance(rows, slice):
             block = self.values[rows].take(columns, axis=1)

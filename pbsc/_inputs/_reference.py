@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pbsc._advice import THE_DATA, Learner, Message, Phrase, message_of
+from pbsc._advice import THE_DATA, Learner, Message, Phrase, message_of, warn
 from pbsc._inputs._ids import axis_ids, is_positional, match_ids
 from pbsc._inputs._item_source import ItemSource
 from pbsc._inputs._matrix import UserMatrix, is_every
@@ -22,6 +22,7 @@ REFERENCE_STATE = (
     "support_items_",
     "n_features_in_",
     "column_ids_",
+    "_absent_is_near_",
 )
 _TELLING_KINDS = ("record", "series", "molecule", "vector")  # of a measure; the outermost first
 _COLUMNS = Message("the columns of ", THE_DATA)
@@ -94,7 +95,16 @@ class Reference:
             self._require_width(matrix.shape, advice)
         columns = model.support_ if order is None else order[model.support_]
         every_column = is_every(columns, matrix.shape[1])
-        return MatrixSource(matrix, mode, (None if every_column else columns, model.scale_))
+        source = MatrixSource(matrix, mode, (None if every_column else columns, model.scale_))
+        if source.is_sparse and getattr(model, "_absent_is_near_", False):
+            # Its weights may have been learnt under that reading, and the other would invert them.
+            if source.n_entries < matrix.shape[0] * matrix.shape[1]:
+                warn(
+                    "This model comes from a version 1 file, and so still reads an absent distance "
+                    "as 0, the nearest of all. Fit it again to have absent distances read as far."
+                )
+            source.is_sparse = False
+        return source
 
     def _require_width(self, shape: tuple[int, ...], advice: str) -> None:
         if shape[1] != (width := self._model.n_features_in_):

@@ -7,6 +7,7 @@ import fractions
 import functools
 import uuid
 import warnings
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -47,28 +48,36 @@ CASES = {
 }
 
 
+def kind_for(name):
+    """Return the kind of `sample` that suits a measure."""
+    on_dna = name in ("mismatch", "smith_waterman", "needleman_wunsch")
+    return "dna" if on_dna else f"{get(name).kind.removesuffix('s')}s"
+
+
 def _case_of(name, kind=None, **options):
-    measure = get(name, **options)
-    return (
-        baselines.RLSC,
-        kind or f"{measure.kind.removesuffix('s')}s",
-        {"similarity": measure, "alpha": 1},
-    )
+    return baselines.RLSC, kind or kind_for(name), {"similarity": get(name, **options), "alpha": 1}
 
 
 # A saved model names its measure, so each formula is part of the format, as is each type of value.
 # `compression` and `morgan` are left out, since their values belong to another library.
-_ON_DNA = ("mismatch", "smith_waterman", "needleman_wunsch")
+_MANHATTAN = get("from_distance", distance="cityblock", conversion="exponential", scale="median")
 FROZEN = (
     CASES
     | {
-        f"measure-{name}": _case_of(name, "dna" if name in _ON_DNA else None)
+        f"measure-{name}": _case_of(name)
         for name in names()
         if name not in ("compression", "morgan")
     }
     | {
         "measure-symmetrised": _case_of("symmetrised", "strings", measure="containment"),
+        "measure-both-strands": _case_of("spectrum", "dna", both_strands=True),
+        "measure-dtw-differences": _case_of("dtw", window=0.2, differences=True),
         "values": _case_of("jaccard", "members"),
+        "pbsca-median": (pbsc.PBSCA, "vectors", {"similarity": _MANHATTAN, "q": 0.1}),
+        "pbscn-auto": (pbsc.PBSCN, "dna", {"similarity": "auto"}),
+        "pbscn-conformalized": (pbsc.PBSCN, "graphs", {"similarity": "wl", "scoring": "f1_macro"}),
+        "sparse-auto": (pbsc.SparsePBSC, "strings", {"similarity": "auto:text"}),
+        "from-version-1": (None, "distances", {}),
     }
 )
 _MEMBERS = [
@@ -141,8 +150,15 @@ def _graph(code, size):
 @functools.cache
 def fitted(case):
     kind, data, parameters = FROZEN[case]
+    if case == "from-version-1":
+        return pbsc.load(Path(__file__).parent / "v1/pbsca-distance.pbsc")
+    X, y, _ = sample(data)
     with warnings.catch_warnings(action="ignore"):
-        return kind(**parameters).fit(*sample(data)[:2])
+        if case != "pbscn-conformalized":
+            return kind(**parameters).fit(X, y)
+        model = kind(**parameters).fit(X[:15], y[:15], groups=np.arange(15) // 3)
+    model._notes_ = {"n_items": 15}
+    return model.conformalize(X[15:], y[15:])
 
 
 def answers(model, X):

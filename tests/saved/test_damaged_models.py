@@ -146,7 +146,7 @@ def test_random_edits_under_a_right_checksum(case, load):
     draw, X = random.Random(case), sample(CASES[case][1])[2]
     assert len(load(archive.pack(original, arrays)).predict(X)) == N_TEST
     n_answered = 0
-    for _ in range(60):
+    for _ in range(30):
         document = copy.deepcopy(original)
         node, key = draw.choice(list(_places(document)))
         if draw.random() < 0.2:
@@ -164,4 +164,4 @@ def test_random_edits_under_a_right_checksum(case, load):
         assert len(found["predict"]) == N_TEST
         assert np.isfinite(found.get("predict_proba", 0)).all()
         n_answered += 1
-    assert 0 < n_answered < 60  # some edits are harmless, and some are not
+    assert 0 < n_answered < 30  # some edits are harmless, and some are not

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from saved.samples import CASES, answers, field_texts, fitted, sample, schema
+from scipy import sparse
 
 import pbsc
 from pbsc import baselines, estimators
@@ -27,13 +28,37 @@ FIXTURES = [
 
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize(("path", "expected"), FIXTURES)
-def test_a_file_of_each_version_gives_its_answers(path, expected):
-    found = answers(pbsc.load(path), sample(expected["kind"])[2])
+def test_a_file_of_each_version_gives_its_answers_and_saves_again(path, expected, tmp_path):
+    pbsc.save(pbsc.load(path), tmp_path / "again")
+    found = answers(pbsc.load(tmp_path / "again"), sample(expected["kind"])[2])
     for name in expected.keys() - {"kind"}:
         if np.asarray(found[name]).dtype.kind == "f":  # another machine's BLAS rounds otherwise
             np.testing.assert_allclose(found[name], expected[name], rtol=1e-9, atol=1e-12)
         else:
             assert np.asarray(found[name]).tolist() == expected[name]
+
+
+@pytest.mark.parametrize("file", ["v1/pbsca-distance.pbsc", "v2/from-version-1.pbsc"])
+def test_a_version_1_model_reads_absent_distances_as_it_learnt_them(file):
+    model, (X, y, new) = pbsc.load(HERE / file), sample("distances")
+    near = new * (new < 2)
+    with pytest.warns(UserWarning, match="still reads an absent distance as 0"):
+        found = model.decision_function(sparse.csr_array(near))
+    np.testing.assert_array_equal(found, model.decision_function(near))
+    far = np.where(near > 0, near, model.fit(X, y).scale_)
+    found = model.decision_function(sparse.csr_array(near))
+    np.testing.assert_allclose(found, model.decision_function(far))
+
+
+def test_the_newest_fixtures_hold_every_field_and_measure():
+    states, text = [], ""
+    for path in HERE.glob(f"v{archive.VERSION}/*.pbsc"):
+        _, document, _ = archive.unpack(path.read_bytes())
+        states += document["state"]
+        text += json.dumps(document)
+    assert {*COMMON_FIELDS, *(n for one in LAYOUTS.values() for n in one.fields)} == set(states)
+    measures = set(re.findall(r'"measure": {"name": "(\w+)"', text))
+    assert schema()["measures"].keys() - measures <= {"callable", "compression", "morgan"}
 
 
 def test_every_version_has_fixtures_and_a_way_forward():

@@ -18,7 +18,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
-from saved.samples import CASES, answers, fitted, sample
+from saved.samples import CASES, answers, fitted, kind_for, sample
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import KFold
@@ -101,10 +101,7 @@ pbsc.save(model, "model")
 
 @pytest.mark.parametrize("name", names())
 def test_every_measure(name, again):
-    kind = get(name).kind
-    X, y, new = sample(f"{kind}s")
-    if name in ("mismatch", "smith_waterman", "needleman_wunsch"):
-        X, new = (["".join("ACGT"[ord(c) % 4] for c in word) for word in part] for part in (X, new))
+    X, y, new = sample(kind_for(name))
     model = baselines.LinearVote(similarity=name, probability=False).fit(X, y)
     assert bits(answers(again(model), new)) == bits(answers(model, new))
 
