@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         takes_matrix,
         to_similarities,
     )
+    from pbsc._inputs._overlap import Copies, owners_by_id, owners_by_value
     from pbsc._inputs._reference import REFERENCE_STATE, Reference
     from pbsc._inputs._sources import Comparer, Source, raised
     from pbsc._inputs._targets import (

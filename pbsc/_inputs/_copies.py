@@ -21,7 +21,14 @@ def copies_among_items(items: Any) -> Indices:
         ends = zip(items.indptr[:-1], items.indptr[1:], strict=True)
         items = [(items.indices[a:b], items.data[a:b]) for a, b in ends]
     numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(_key(item), len(numbers)) for item in items], np.intp)
+
+    def number(item: Any) -> int:
+        try:
+            return numbers.setdefault(_key(item), len(numbers))
+        except (TypeError, ValueError, RecursionError):  # the user's own items may be anything
+            return numbers.setdefault(("the very object", id(item)), len(numbers))
+
+    return np.array([number(item) for item in items], np.intp)
 
 
 def copies_among_rows(source: Source) -> Indices:

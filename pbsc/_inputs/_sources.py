@@ -30,6 +30,7 @@ class Source(ABC):
     shape: tuple[int, int]
     square: bool  # whether column i is the item of row i
     row_ids: Ids | None
+    column_ids: Ids | None = None
     scale: float = 1.0
     power: float = 1.0
     is_learnt = False  # whether the measure took a statistic from the training items

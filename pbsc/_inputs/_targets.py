@@ -1,5 +1,6 @@
 """Checks on what comes with each row: its label, its weight and its group."""
 
+import contextlib
 import numbers
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -60,7 +61,10 @@ def encode_labels(labels: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
 
 
 def encode_groups(groups: Any, row_ids: Ids | None, n_rows: int) -> Indices | None:
-    """Return a number for each row's group. Groups may be of any types that can be told apart."""
+    """Return a number for each row's group. Groups may be of any types that can be told apart.
+
+    Numbers follow the order of the names, if they have one, so a splitter makes the same folds.
+    """
     if groups is None:
         return None
     if isinstance(groups, str) or not np.iterable(groups):
@@ -77,8 +81,11 @@ def encode_groups(groups: Any, row_ids: Ids | None, n_rows: int) -> Indices | No
             "samples. Give one group for each item."
         )
     _refuse_missing(names, "group", "An item that is related to no other needs a group of its own.")
-    numbers: dict[Any, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
+    distinct = list(dict.fromkeys(names))
+    with contextlib.suppress(TypeError):
+        distinct = sorted(distinct)
+    numbers = {name: number for number, name in enumerate(distinct)}
+    return np.array([numbers[name] for name in names], np.intp)
 
 
 def _refuse_measurements(labels: NDArray[Any]) -> None:

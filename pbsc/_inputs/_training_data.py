@@ -10,7 +10,7 @@ from pbsc._inputs._item_source import ItemSource
 from pbsc._inputs._matrix_source import MatrixSource, takes_matrix
 from pbsc._inputs._sources import Source, dense_fit_bytes
 from pbsc._types import Indices
-from pbsc.similarity import Similarity, as_items, resolve
+from pbsc.similarity import Similarity, as_items
 
 
 class TrainingData:
@@ -66,12 +66,6 @@ class TrainingData:
         )
         source.is_learnt = measure._learns
         return source
-
-    def sources(self, similarity: Any) -> list[Source]:
-        """Return a source for each measure that `similarity=` stands for."""
-        if self.matrix is not None:
-            return [self.matrix.powered(1)]
-        return [self.source(measure) for measure in resolve(similarity, self.items)]
 
     @cached_property
     def copies(self) -> Indices:

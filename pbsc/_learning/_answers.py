@@ -29,7 +29,10 @@ class Answers:
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
         columns = {field.name: [getattr(one, field.name) for one in parts] for field in fields(cls)}
-        return cls(**{k: np.concatenate(v) for k, v in columns.items() if v[0] is not None})
+        found: dict[str, Any] = {
+            k: np.concatenate(v) for k, v in columns.items() if v[0] is not None
+        }
+        return cls(**found)
 
 
 class Voter(NamedTuple):

@@ -113,7 +113,7 @@ class SimilarityEstimator(BaseEstimator, ABC):
         with stage("Solving"):
             self._refit(loaded, task, tuned)
         self.similarity_, self.scale_, self.power_ = source.similarity, source.scale, source.power
-        vars(self).update(source.description(self.support_))
+        self.__dict__.update(source.description(self.support_))
         self._calibrate(source, loaded, task, tuned)
         self._note_choices(selection, source, task)
 
@@ -269,7 +269,7 @@ class SimilarityEstimator(BaseEstimator, ABC):
 
     def _restore(self, state: dict[str, Any]) -> None:
         """Undo `_saved_state`."""
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def _renumber(self, rows: Indices, columns: Indices | None, X: Any) -> None:
         """After a fit on these rows and columns of X, count positions as X itself does.

@@ -68,26 +68,33 @@ def fit_slope(scores: Floats, y: Indices, weights: Floats) -> float:
     return float(slope / size)
 
 
-def warn_if_useless(chosen: Indices, y: Indices, weights: Floats, classes: Any) -> None:
-    """Say so if the held-out answers are not clearly better than a constant one."""
+def is_useless(chosen: Indices, y: Indices, weights: Floats) -> bool:
+    """Whether these answers are many, and not clearly better than a constant one."""
     shares = weights / weights.sum()
     largest = np.bincount(y, shares).argmax()
     gains = (chosen == y) - (y == largest).astype(np.float64)
     gain = shares @ gains
     by_chance = _CLEARLY * np.linalg.norm(shares * (gains - gain))
     slight = _SLIGHT * (shares @ (y != largest))
-    if np.count_nonzero(weights) >= _LEAST_ROWS_TO_JUDGE and gain <= min(by_chance, slight):
-        warn(
-            Message(
-                "This model is no better than always answering the largest class, "
-                f"{classes.tolist()[largest]!r}, as far as held-out items can tell: it gets "
-                f"{shares @ (chosen == y):.1%} of them right, against "
-                f"{shares @ (y == largest):.1%}. Check that the labels belong to these items, try "
-                "another similarity, or if a rare class matters, pass ",
-                Argument("class_weight", "balanced"),
-                ".",
-            )
+    is_enough = np.count_nonzero(weights) >= _LEAST_ROWS_TO_JUDGE
+    return bool(is_enough and gain <= min(by_chance, slight))
+
+
+def warn_of_no_use(
+    chosen: Indices, y: Indices, weights: Floats, classes: Any, whose: str, remedy: Argument | None
+) -> None:
+    """`whose` says which items were answered, and `remedy` what would favour a rare class."""
+    shares = weights / weights.sum()
+    largest = np.bincount(y, shares).argmax()
+    warn(
+        Message(
+            "This model is no better than always answering the largest class, "
+            f"{classes.tolist()[largest]!r}, as far as {whose} items can tell: it gets "
+            f"{shares @ (chosen == y):.1%} of them right, against {shares @ (y == largest):.1%}. "
+            "Check that the labels belong to these items, or try another similarity.",
+            *(" If a rare class matters, pass ", remedy, ".") if remedy else (),
         )
+    )
 
 
 def _centred(scores: Floats) -> Floats:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from pbsc._advice import Message, Phrase, warn
+from pbsc._advice import Argument, Message, Phrase, warn
 from pbsc._inputs import (
+    Copies,
     Reference,
     Source,
     TrainingData,
@@ -18,12 +19,14 @@ from pbsc._inputs import (
     axis_ids,
     checked_weights,
     encode_labels,
+    owners_by_id,
+    owners_by_value,
     row_blocks,
     weigh_classes,
 )
 from pbsc._learning._answers import Answers, blank_rows
 from pbsc._learning._base import SimilarityEstimator, Tuned, in_row_order
-from pbsc._learning._calibration import fit_slope, probabilities, warn_if_useless
+from pbsc._learning._calibration import fit_slope, is_useless, probabilities, warn_of_no_use
 from pbsc._learning._decision import SCORINGS, adjusted, tune_decision
 from pbsc._learning._known_items import (
     KnownItems,
@@ -74,10 +77,9 @@ class SimilarityClassifier(ClassifierMixin, SimilarityEstimator):
             counts = np.bincount(task.y[task.weights > 0], minlength=task.n_classes)
             found = tune_decision(margins, y, weights, counts, str(self.scoring))
             self.class_scale_, self.class_shift_ = found
-        elif is_honest:
-            warn_if_useless(winners(margins), y, weights, self.classes_)
         self.platt_slope_ = fit_slope(self._adjusted(margins), y, weights)
         if is_honest:
+            self._warn_if_useless(margins, y, weights, "held-out")
             kept = np.flatnonzero(weights)
             kept = kept[np.linspace(0, len(kept) - 1, min(len(kept), _MOST_KNOWN)).astype(np.intp)]
             nearest = self._held_out_nearest(source, loaded, task, rows[kept])
@@ -86,14 +88,37 @@ class SimilarityClassifier(ClassifierMixin, SimilarityEstimator):
                 self._conformities(margins[kept], y[kept]),
             )
 
+    def _warn_if_useless(self, margins: Floats, y: Indices, weights: Floats, whose: str) -> None:
+        chosen, is_moved = winners(self._adjusted(margins)), hasattr(self, "class_scale_")
+        if not is_useless(chosen, y, weights):
+            return
+        # `scoring` gives up accuracy on purpose, so it must also fail with all classes alike.
+        totals = np.bincount(y, weights)
+        if is_moved and not is_useless(chosen, y, weights / np.where(totals > 0, totals, 1)[y]):
+            return
+        remedy = None
+        if not is_moved and getattr(self, "class_weight", None) is None:
+            can_move = "scoring" in self.get_params(deep=False)
+            remedy = Argument(
+                *("scoring", "f1_macro") if can_move else ("class_weight", "balanced")
+            )
+        warn_of_no_use(chosen, y, weights, self.classes_, whose, remedy)
+
     def _held_out_nearest(self, source: Source, loaded: Any, task: Task, rows: Indices) -> Floats:
         """Return each row's largest similarity to a voter that is not held out with it."""
-        found = []
-        for part in row_blocks(len(rows), 1 if source.is_sparse else source.shape[1]):
-            K = self._training_block(source, loaded, rows[part])
-            bundles = task.bundles[rows[part]], task.bundles[self.support_ if task.square else []]
-            found.append(largest_similarities(K, bundles if task.square else None))
-        return np.concatenate(found)
+
+        def blocks() -> Iterator[tuple[Any, Indices]]:
+            for part in row_blocks(len(rows), 1 if source.is_sparse else source.shape[1]):
+                yield self._training_block(source, loaded, rows[part]), task.bundles[rows[part]]
+
+        # Reference items may be training items too, and would make their own rows look familiar.
+        if task.square:
+            owners = task.bundles[self.support_]
+        elif (named := owners_by_id(source.row_ids, source.column_ids, task.bundles)) is not None:
+            owners = named[self.support_]
+        else:
+            owners = owners_by_value(blocks(), len(self.support_), source.power)
+        return np.concatenate([largest_similarities(K, (own, owners)) for K, own in blocks()])
 
     def _training_block(self, source: Source, loaded: Any, rows: Indices) -> Any:
         """Return some scored training rows' similarities to `support_`, dense or sparse."""
@@ -258,13 +283,22 @@ class SimilarityClassifier(ClassifierMixin, SimilarityEstimator):
 
     def _unseen_blocks(self, X: Any) -> Iterator[Any]:
         """Like `_test_blocks`, for items that must not be training items."""
-        blocks = self._test_blocks(X, self._DECIDES_ON_SPARSE)
-        if seen := Reference(self).training_ids_among(X):
+        blocks, reference = self._test_blocks(X, self._DECIDES_ON_SPARSE), Reference(self)
+        if seen := reference.training_ids_among(X):
             raise ValueError(
                 f"{len(seen):,} rows of X, such as {min(seen)!r}, are training items. This needs "
                 "items that fitting never saw: leave those rows out."
             )
-        return blocks
+        copies = Copies(len(self.support_), self._lets_all_vote(), self.power_)
+        for K in blocks:
+            copies.add(K)
+            yield K
+        if reference.mode != "features":
+            copies.refuse_too_many()
+
+    def _lets_all_vote(self) -> bool:
+        """Whether every training item is known to be in `support_`."""
+        return False
 
     def _class_numbers(self, X: Any, y: Any, n_rows: int) -> Indices:
         """Return each row's place in `classes_`, or -1 for a class that `fit` never saw."""

@@ -7,7 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import get_config
 
+from pbsc._advice import warn
 from pbsc._inputs import Ids, Source, TrainingData, copies_among_rows, encode_groups
 from pbsc._learning._bundles import bundles_of
 from pbsc._learning._folds import Fold, can_hold_out, make_folds
@@ -28,6 +30,7 @@ class Task:
     # share one, and are held out together. By default each row is alone.
     bundles: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
     own_folds: bool = False  # whether the user asked for these folds
+    splits_groups: bool = False  # whether there were groups, which tuning had to ignore
 
     def __post_init__(self) -> None:
         if not len(self.bundles):
@@ -42,6 +45,12 @@ class Task:
     def is_honest(self) -> bool:
         """False if nothing can be held out, and the only fold tests what it trained on."""
         return bool(self.folds) and not np.array_equal(*self.folds[0])
+
+    @property
+    def has_relatives(self) -> bool:
+        """Whether some group has several items."""
+        is_grouped = self.groups is not None and np.bincount(self.groups).max() > 1
+        return bool(is_grouped or self.splits_groups)
 
     def split(self, K: Floats, fold: Fold) -> tuple[Floats, Floats]:
         """Return a fold's training and held-out blocks. Held-out items lose their columns."""
@@ -79,6 +88,14 @@ def make_task(
     """Add groups, bundles and folds to checked targets and weights."""
     groups = encode_groups(data.groups, data.row_ids, len(y))
     task = Task(y, n_classes, weights, [], data.square, groups, own_folds=cv is not None)
+    # Routed groups may be meant for an outer splitter alone, as when it leaves out one of two.
+    may_be_routed = task.has_relatives and get_config()["enable_metadata_routing"]
+    if may_be_routed and groups is not None and not can_hold_out(y, n_classes > 0, weights, groups):
+        warn(
+            "No group can be held out in this fit, so its tuning ignores the groups, and may "
+            "choose settings that suit new groups less well."
+        )
+        task = replace(task, groups=None, splits_groups=True)
     return _folded(task, _bundles(task, data.copies), data.row_ids, cv, random_state)
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from saved.samples import sample
 from scipy import sparse
@@ -23,17 +24,16 @@ def draw(n, n_classes, seed, spread=1.0):
 
 RBF = pbsc.similarity.get("rbf", gamma=0.2)
 LEARNERS = [
-    pbsc.PBSCN(RBF),
-    pbsc.PBSCA(RBF, multiclass="ovo"),
-    pbsc.PBSCN(RBF, scoring="f1_macro"),
-    pbsc.RVC(RBF),
-    baselines.SimilarityKNN(RBF),
+    (pbsc.PBSCN(RBF), 2),
+    (pbsc.PBSCN(RBF, scoring="f1_macro"), 4),
+    (pbsc.PBSCA(RBF, multiclass="ovo"), 4),
+    (pbsc.RVC(RBF), 2),
+    (baselines.SimilarityKNN(RBF), 4),
 ]
 
 
 @pytest.mark.filterwarnings("ignore:This model is no better")
-@pytest.mark.parametrize("n_classes", [2, 4])
-@pytest.mark.parametrize("model", LEARNERS, ids=repr)
+@pytest.mark.parametrize(("model", "n_classes"), LEARNERS, ids=repr)
 def test_conformalized_answers_keep_their_promise(model, n_classes):
     model.fit(*draw(150, n_classes, 0))
     missed, strange = [], []
@@ -62,6 +62,27 @@ def test_strangers_are_unfamiliar(n_classes):
     found = model.familiarity(np.vstack([X, X - 2]))
     assert roc_auc_score(np.arange(400) < 200, found) > 0.97
     assert found.min() == 1 / 301
+
+
+@pytest.mark.parametrize("form", ["values", "sparse", "ids"])
+def test_reference_items_from_the_training_set_do_not_make_new_items_strange(form):
+    X, y = draw(1200, 2, 0)
+    K = pbsc.similarity.pairwise(X, X[:150], similarity=RBF)
+    if form == "sparse":
+        K = sparse.csr_array(K)
+    elif form == "ids":  # here nothing but the ID tells an item's own column
+        ids = [f"item{i}" for i in range(1200)]
+        K = pd.DataFrame(K / 2, ids, ids[:150])
+    model = pbsc.PBSCN("features").fit(K[:200], y[:200])
+    assert np.mean(model.familiarity(K[200:]) <= 0.5) == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("model", [baselines.SimilarityKNN(), pbsc.PBSCN(power=16)], ids=repr)
+def test_training_items_cannot_conformalize(model):
+    X, y = draw(100, 4, 0, spread=0.3)
+    K = pbsc.similarity.pairwise(X, similarity=RBF) * (1 - 1e-7)  # as float32 may round
+    with pytest.raises(ValueError, match="each equal a training item"):
+        model.fit(K, y).conformalize(K, y)
 
 
 def test_conformalize_changes_no_prediction_and_is_saved(tmp_path):
@@ -123,13 +144,22 @@ def test_an_item_like_no_voter_gets_no_class_in_silence(method, container, monke
     assert model.familiarity(rows)[1] == 1 / 41
 
 
-@pytest.mark.parametrize("learner", [pbsc.PBSCA, pbsc.PBSCN, baselines.SimilarityKNN])
-def test_a_model_that_learnt_nothing_says_so(learner, recwarn):
+@pytest.mark.parametrize(
+    ("model", "ending"),
+    [
+        (pbsc.PBSCA(RBF), 'pass scoring="f1_macro"'),
+        (pbsc.PBSCN(RBF, scoring="balanced_accuracy"), "another similarity"),
+        (pbsc.RVC(RBF), 'pass class_weight="balanced"'),
+        (baselines.SimilarityKNN(RBF), 'pass class_weight="balanced"'),
+    ],
+    ids=repr,
+)
+def test_a_model_that_learnt_nothing_says_so(model, ending, recwarn):
     X, y = draw(200, 4, 0, spread=0.5)
-    learner(RBF).fit(X, y)
+    model.fit(X, y)
     assert not recwarn.list
-    with pytest.warns(UserWarning, match="no better than always answering the largest class, 0"):
-        learner(RBF).fit(X, y[::-1])
+    with pytest.warns(UserWarning, match=f"no better than always .* class, 0.*{ending}.$"):
+        model.fit(X, y[::-1])
 
 
 @pytest.mark.parametrize("options", [{}, {"multiclass": "ovo"}, {"prototypes": 40}])

@@ -1,5 +1,7 @@
 """Related items, and copies of one, stay on one side of every split."""
 
+import dataclasses
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -85,6 +87,26 @@ def test_routed_groups_reach_the_inner_folds():
     assert all(model._summary().tuning_error > 0.25 for model in found["estimator"])
 
 
+def test_groups_routed_to_an_outer_splitter_do_not_stop_a_fit_that_cannot_split_them():
+    K, y, groups = families()
+    options = {"cv": LeaveOneGroupOut(), "params": {"groups": groups // 15}}
+    with (
+        sklearn.config_context(enable_metadata_routing=True),
+        pytest.warns(UserWarning, match="its tuning ignores the groups"),
+    ):
+        found = cross_validate(pbsc.PBSCN(), K, y, return_estimator=True, **options)
+    with pytest.raises(ValueError, match="came in groups"):
+        found["estimator"][0].certificate("theorem1")
+
+
+def test_a_group_splitter_makes_the_folds_that_it_makes_alone():
+    K, y, groups = families(12)
+    names = np.random.default_rng(0).permutation([*"abcdefghijkl"])[groups]
+    expected = [held.tolist() for _, held in GroupKFold(3).split(K, y, names)]
+    found = task_of(K, y, groups=names, cv=GroupKFold(3)).folds
+    assert [held.tolist() for _, held in found] == expected
+
+
 def test_a_splitter_is_used_if_it_keeps_groups_whole():
     K, y, groups = families(6)
     assert len(task_of(K, y, groups=groups, cv=LeaveOneGroupOut()).folds) == 6
@@ -147,6 +169,15 @@ def test_copies_are_held_out_together(X, similarity):
     task = task_of(X, np.arange(30) % 3, similarity)
     assert task.bundles.tolist() == 2 * list(range(15))
     assert all(not set(train % 15) & set(held % 15) for train, held in task.folds)
+
+
+def test_items_that_cannot_be_hashed_or_that_hold_themselves_are_their_own_copies():
+    Frozen = dataclasses.make_dataclass("Frozen", ["tokens"], frozen=True)
+    loops = [{} for _ in range(7)]
+    for loop in loops:
+        loop["self"] = loop
+    items = loops + [Frozen([i]) for i in range(8)]
+    assert task_of(2 * items, np.arange(30) % 3, max).bundles.tolist() == 2 * list(range(15))
 
 
 def test_a_stray_copy_moves_no_other_item():

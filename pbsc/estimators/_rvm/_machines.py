@@ -8,6 +8,7 @@ from scipy.special import log_expit
 from sklearn.exceptions import ConvergenceWarning
 
 from pbsc._advice import Argument, Learner, Message, warn
+from pbsc._inputs import Source
 from pbsc._learning import (
     SimilarityClassifier,
     SimilarityEstimator,
@@ -164,6 +165,11 @@ class RVC(SimilarityClassifier, _RelevanceMachine):
         self.intercept_ = np.array([solution.mean[0] for solution in solutions])
         self.evidence_ = float(sum(solution.evidence[-1] for solution in solutions))
         return solutions
+
+    def _calibrate(self, source: Source, loaded: Floats, task: Task, tuned: Tuned) -> None:
+        """Nothing was held out, but so sparse a model cannot flatter itself much."""
+        scores = self._decide(loaded[:, self.support_])
+        self._warn_if_useless(scores, task.y, task.weights, "its training")
 
     def _decide(self, K: Floats) -> Floats:
         """Return the log-odds of two classes, or each class's log probability against the rest."""

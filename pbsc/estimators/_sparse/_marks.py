@@ -41,7 +41,7 @@ def _keys(source: Source) -> list[bytes]:
     ids = [b"i%a" % str(name) for name in source.row_ids or range(source.shape[0])]
     if source.square and not isinstance(source, ItemSource):
         return ids
-    items = source.items if isinstance(source, ItemSource) else source.whole()
+    items: Any = source.items if isinstance(source, ItemSource) else source.whole()
     if sparse.issparse(items):
         ends = itertools.pairwise(items.indptr)
         return [_key([items.indices[a:b], items.data[a:b]]) or b"" for a, b in ends]

@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -28,7 +27,6 @@ from pbsc.estimators._vote._certify import (
     theorem_certificate,
 )
 from pbsc.estimators._vote._explanation import Explanation, explain_block
-from pbsc.estimators._vote._overlap import Copies
 from pbsc.estimators._vote._posterior import Posterior
 from pbsc.estimators._vote._record import FitRecord
 
@@ -136,7 +134,7 @@ class VoteClassifier(SimilarityClassifier):
             n_similarities=selection.n_choices or 1,
             fitted_measure=selection.n_choices is None or source.is_learnt,
             voter_classes=task.y[self.support_] if task.square else None,
-            grouped=task.groups is not None and bool(np.bincount(task.groups).max() > 1),
+            grouped=task.has_relatives,
         )
 
     def _voter_labels(self) -> list[Any] | None:
@@ -158,9 +156,5 @@ class VoteClassifier(SimilarityClassifier):
             chosen = np.concatenate([winners(self._decide(K)) for K in self._unseen_blocks(X)])
         return int(np.sum(chosen != self._class_numbers(X, y, len(chosen)))), len(chosen)
 
-    def _unseen_blocks(self, X: Any) -> Iterator[Any]:
-        copies = Copies(self)
-        for K in super()._unseen_blocks(X):
-            copies.add(K)
-            yield K
-        copies.refuse_too_many()
+    def _lets_all_vote(self) -> bool:
+        return len(self.support_) == self._record_.n_items
