@@ -33,7 +33,8 @@ def test_theorem5_pays_for_q(q, n_choices):
 
 @pytest.mark.parametrize(("q", "n_qs"), [("auto", len(FINE_Q)), ([0.03, 0.5], 2)])
 def test_every_automatic_setting_tried_is_paid_for(q, n_qs):
-    model = PBSCN(q=q, cv=2).fit(K, y)
+    few_matter = np.random.default_rng(0).uniform(-1, 1, (120, 80))  # so that a large C is tried
+    model = PBSCN("features", q=q, cv=2).fit(few_matter, few_matter[:, 0] > 0)
     tried = model.cv_results_
     assert len(set(tried["C"])) > 1
     assert {model.C_, *tried["C"]} <= set(AUTO_C)

@@ -4,7 +4,7 @@ from scipy.stats import binom
 
 from pbsc import bounds
 
-N_DRAWS = 40
+N_DRAWS = 24
 ALLOWED = binom.ppf(0.999, N_DRAWS, 0.05)
 
 

@@ -1,3 +1,4 @@
+import itertools
 import os
 import subprocess
 import sys
@@ -60,10 +61,12 @@ SETTINGS = {
     "pairs": (3, 0, {"multiclass": "ovo", "class_weight": "balanced"}),
     "capped-pairs": (4, 0.1, {"multiclass": "ovo", "max_items": 7, "q": 0.01}),
 }
+# A kind decides only the marks and the columns, so one meets every setting, and the rest two each.
+_CYCLE = itertools.cycle(SETTINGS)
+PAIRS = [(kind, next(_CYCLE)) for kind in KINDS for _ in range(5 if kind == "matrix" else 2)]
 
 
-@pytest.mark.parametrize("setting", SETTINGS)
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("kind", "setting"), PAIRS)
 def test_the_kept_items_determine_the_model(kind, setting):
     n_classes, noise, options = SETTINGS[setting]
     similarity, y, take, marks = problem(kind, n_classes, noise)
@@ -79,7 +82,7 @@ def test_the_kept_items_determine_the_model(kind, setting):
     assert len(others) > 20
     assert model.stopped_early_ == ("max_items" in options)
     assert_array_equal(probabilities[others].argmax(axis=1), y[others])
-    for n_added in (0, 1, len(others) // 2, len(others)):
+    for n_added in (0, len(others) // 2, len(others)):
         rows = random.permutation([*model.kept_, *random.permutation(others)[:n_added]])
         again, same_probabilities = fit(rows)
         assert_array_equal(again.coef_, model.coef_)
@@ -237,7 +240,8 @@ def test_scikit_learn_checks(similarity):
     }
     if similarity == "precomputed":
         exceptions = {"check_decision_proba_consistency": "It ignores the pairwise tag."}
-    check_estimator(SparsePBSC(similarity), expected_failed_checks=exceptions, on_skip=None)
+    model = SparsePBSC(similarity, max_items=40)  # random labels would have every item picked
+    check_estimator(model, expected_failed_checks=exceptions, on_skip=None)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from pbsc import PBSCA, PBSCN
 
 learners = pytest.mark.parametrize("learner", [PBSCA, PBSCN])
+UNTUNED = {"q": 0.03, "cv": 2}  # where the checks are of the input, and the search adds only time
 
 
 def exceptions(estimator):
@@ -24,7 +25,13 @@ def exceptions(estimator):
 
 
 @parametrize_with_checks(
-    [PBSCA(), PBSCN(), PBSCA("rbf"), PBSCA("features"), PBSCA(prototypes=20)],
+    [
+        PBSCA(),
+        PBSCN(),
+        PBSCA("rbf", **UNTUNED),
+        PBSCA("features", **UNTUNED),
+        PBSCA(prototypes=20, **UNTUNED),
+    ],
     expected_failed_checks=exceptions,
 )
 def test_scikit_learn_checks(estimator, check):

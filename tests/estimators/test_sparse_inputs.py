@@ -99,7 +99,9 @@ def test_similarities_passed_as_distances_are_named(container, recwarn):
 
 
 def test_a_scale_from_the_training_items_is_fixed_and_voids_the_theorems():
-    measure = get("from_distance", distance=lambda a, b: D[a, b], scale="median")
+    measure = get(
+        "from_distance", distance=lambda a, b: D[a, b], conversion="linear", scale="median"
+    )
     model = pbsc.PBSCA(measure, q=0.1).fit(list(range(90)), Y[:90])
     assert model.similarity_.scale == pytest.approx(np.median(D[:90]), rel=0.1)
     with pytest.raises(ValueError, match="from the data"):

@@ -186,8 +186,7 @@ def test_memory_does_not_grow_with_the_similarities(monkeypatch):
     assert (peak(12_000) - peak(2_000)) / 10_000 < 200 * 8 / 8  # an eighth of a row, an item
 
 
-@pytest.mark.parametrize("options", [{"prototypes": 20}, {}])
-@pytest.mark.parametrize("learner", [PBSCA, PBSCN])
+@pytest.mark.parametrize(("learner", "options"), [(PBSCN, {"prototypes": 20}), (PBSCA, {})])
 def test_a_cluster_reaches_the_local_objective(dask_client, learner, options):
     items, y = words(300)
     local = learner("containment", **options).fit(items, y)

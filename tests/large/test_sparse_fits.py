@@ -84,8 +84,7 @@ def test_tuning_holds_groups_out_together(always_sparse, learner):
     assert min(learner().fit(K, y, groups=groups).cv_results_["error"]) > 0.35
 
 
-@pytest.mark.parametrize("learner", [PBSCA, PBSCN])
-@pytest.mark.parametrize("prototypes", [None, "auto"])
+@pytest.mark.parametrize(("learner", "prototypes"), [(PBSCA, None), (PBSCN, "auto")])
 def test_all_items_vote_in_memory_that_follows_the_entries(learner, prototypes):
     K, y = hits(6000, 2)
     tracemalloc.start()

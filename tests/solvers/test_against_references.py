@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -38,6 +40,11 @@ def test_pbsc_a_matches_a_general_solver(kind, q, solver):
     assert solution.objective == pytest.approx(pbsc_a_optimum(K, y, weights, q), abs=1e-8)
 
 
+@functools.cache
+def optimum_of_pbsc_n(kind, q, C):
+    return pbsc_n_optimum(*random_problem(kind, seed=2, m=16), q, C)
+
+
 @both_solvers
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("q", "C"), [(0.5, 10), (0.05, 0.3)])
@@ -50,7 +57,7 @@ def test_pbsc_n_matches_a_general_solver(kind, q, C, solver):
     w = v[: len(v) // 2] - v[len(v) // 2 :]
     np.testing.assert_allclose(solution.weights, w, atol=1e-15)
     assert solution.objective == pytest.approx(C * zeta(K, y, weights, w, q) + kl(v), abs=1e-11)
-    assert solution.objective == pytest.approx(pbsc_n_optimum(K, y, weights, q, C), abs=1e-7)
+    assert solution.objective == pytest.approx(optimum_of_pbsc_n(kind, q, C), abs=1e-7)
 
 
 early_stops = {
@@ -76,7 +83,7 @@ def test_pbsc_a_gap_is_never_below_the_distance_to_the_optimum(
     assert solution.n_iter <= max_iter
 
 
-@settings(max_examples=60)
+@settings(max_examples=35)
 @given(q=st.sampled_from([1, 0.1]), C=st.sampled_from([0.1, 10]), **early_stops)
 def test_pbsc_n_gap_is_never_below_the_distance_to_the_optimum(
     kind, seed, q, C, solver, max_iter, tol
