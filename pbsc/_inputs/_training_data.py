@@ -1,5 +1,6 @@
 """What `fit` was given as X, whichever kind of input it is."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,7 @@ from pbsc._inputs._ids import Ids, axis_ids
 from pbsc._inputs._item_source import ItemSource
 from pbsc._inputs._matrix_source import MatrixSource, takes_matrix
 from pbsc._inputs._sources import Source, dense_fit_bytes
-from pbsc._types import Indices
+from pbsc._types import Floats, Indices
 from pbsc.similarity import Similarity, as_items
 
 
@@ -55,12 +56,19 @@ class TrainingData:
     def whole_bytes(self) -> float:
         return dense_fit_bytes(self.shape)
 
-    def source(self, measure: Similarity | str | None = None) -> Source:
-        """Return the items under a measure. A matrix is its own source, whatever is named."""
+    def source(
+        self,
+        measure: Similarity | str | None = None,
+        known: Callable[[Similarity, Indices], Floats] | None = None,
+    ) -> Source:
+        """Return the items under a measure. A matrix is its own source, whatever is named.
+
+        `known` gives pairs that are already computed, for a measure that learns its scale.
+        """
         if self.matrix is not None:
             return self.matrix
         assert isinstance(measure, Similarity)
-        fixed = measure._fitted(self.items)
+        fixed = measure._fitted(self.items, known)
         source = ItemSource(
             self.items, fixed, self.row_ids, self.n_jobs, self.verbose, self.feature_ids
         )

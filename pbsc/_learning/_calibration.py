@@ -86,11 +86,14 @@ def warn_of_no_use(
     """`whose` says which items were answered, and `remedy` what would favour a rare class."""
     shares = weights / weights.sum()
     largest = np.bincount(y, shares).argmax()
+    own, constant = shares @ (chosen == y), shares @ (y == largest)
+    # Holding an item out tilts the rest against its class, so a lower figure can be far too low.
+    figures = f"{own:.1%} of them right, against" if own >= constant else "fewer of them right than"
     warn(
         Message(
             "This model is no better than always answering the largest class, "
             f"{classes.tolist()[largest]!r}, as far as {whose} items can tell: it gets "
-            f"{shares @ (chosen == y):.1%} of them right, against {shares @ (y == largest):.1%}. "
+            f"{figures} that answer's {constant:.1%}. "
             "Check that the labels belong to these items, or try another similarity.",
             *(" If a rare class matters, pass ", remedy, ".") if remedy else (),
         )

@@ -103,6 +103,14 @@ def test_listed_measures_share_their_parts():
     assert_allclose(model.coef_, alone[str(model.similarity_)].coef_)
 
 
+def test_listed_measures_learn_their_scale_from_the_pairs_that_they_share():
+    f, X, y = Counting(), list(range(30)), np.arange(30) // 5 % 2
+    near = get("from_distance", distance=f, conversion="exponential", scale="median")
+    model = PBSCN([near, get("power", measure=near, power=2)]).fit(X, y)
+    assert set(f.calls.values()) == {1}
+    assert str(PBSCN(near).fit(X, y).similarity_) in model.similarity_scores_
+
+
 @pytest.mark.parametrize("power", [0, -1, [], "high"])
 def test_a_bad_power_is_named(power):
     with pytest.raises(ValueError, match="power="):

@@ -78,7 +78,7 @@ def test_it_fits_saves_and_loads(learner, blended, tmp_path):
     model = learner(similarity=measure).fit(WORDS, TENSES)
     assert list(model.predict(["mended", "singing"])) == ["past", "present"]
     pbsc.save(model, tmp_path / "model")
-    with pytest.raises(ValueError, match="your own SameEnd"):
+    with pytest.raises(ValueError, match=r"similarity=SameEnd\(\.\.\.\)"):
         pbsc.load(tmp_path / "model")
     with warnings.catch_warnings(action="error"):
         loaded = pbsc.load(tmp_path / "model", similarity=measure)

@@ -3,9 +3,11 @@
 from collections import Counter
 from functools import cache
 
+import numpy as np
+
 from pbsc._inputs import Source, TrainingData
 from pbsc._resources import fits_in_memory
-from pbsc._types import Floats
+from pbsc._types import Floats, Indices
 from pbsc.similarity import Similarity
 
 
@@ -20,9 +22,12 @@ def sharing_pairs(data: TrainingData, measures: list[Similarity]) -> dict[Simila
     def matrix_of(leaf: Similarity) -> Floats:
         return data.source(leaf).whole()
 
+    def known(leaf: Similarity, positions: Indices) -> Floats:
+        return matrix_of(leaf)[np.ix_(positions, positions)]
+
     sources = {}
     for measure in related:
-        source = data.source(measure)
+        source = data.source(measure, known)
         assert isinstance(source.similarity, Similarity)
         sources[measure] = source.holding(
             source.similarity._from_leaves(lambda leaf: matrix_of(leaf).copy())

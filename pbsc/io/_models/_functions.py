@@ -91,7 +91,7 @@ def warn_of_changes(state: dict[str, Any], versions: dict[str, Any], values: Any
 def _name(function: Any) -> str:
     if isinstance(function, Absent):
         return function.name
-    return str(getattr(function, "__name__", type(function).__name__))
+    return str(getattr(function, "__name__", f"{type(function).__name__}(...)"))
 
 
 def _as_argument(names: list[str]) -> str:

@@ -103,7 +103,7 @@ class _TrainingPart(TrainingData):
         self.whole, self.rows, self.pairs, self.at_once = whole, rows, pairs, at_once
         self.copies = np.unique(whole.copies[rows], return_inverse=True)[1]
 
-    def source(self, measure: Similarity | str | None = None) -> Source:
+    def source(self, measure: Similarity | str | None = None, known: Any = None) -> Source:
         assert isinstance(measure, Similarity)
         return _SharedSource(self, _fitted(measure, self.whole, self.rows, self.pairs))
 
