@@ -187,7 +187,10 @@ class MatrixTraining(Training):
         # More voters share the same vote, so each weighs less, unless each serves its own item.
         growth = self.n_columns / (1 + K.shape[1])
         size = found.weight_size / growth ** (1 - found.freedom)
-        self._pilot = replace(found, strength=found.strength * growth, weight_size=size)
+        # Among many classes each has few items in a sample, which then already errs as much on
+        # the strong side.
+        strength = found.strength * growth ** (2 / max(task.n_classes, 2))
+        self._pilot = replace(found, strength=strength, weight_size=size)
         self._is_hard = found.freedom > _HARD_FREEDOM
         return self._pilot
 
