@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pbsc.io._data import KINDS, Data, NamedList, NamedMatrix, count_rows
     from pbsc.io._formats import HALFWAY_BITS, read_tu
     from pbsc.io._input_file import InputFile
+    from pbsc.io._kinds import with_absent
     from pbsc.io._messages import listed, naming_file, shown
     from pbsc.io._models import is_model, load, save
     from pbsc.io._options import Options, require_ids

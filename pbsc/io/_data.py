@@ -46,6 +46,7 @@ class Data:
     # Guesses and defaults that a later file must be read with too, as options of `read`.
     _settled: dict[str, Any] = field(default_factory=dict, init=False)
     _options: tuple[str, ...] = field(default=(), init=False)  # those that its reader knows
+    _width: int = field(default=0, init=False)  # the number of columns in a list of hits or pairs
 
     def __repr__(self) -> str:
         return (

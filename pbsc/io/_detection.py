@@ -16,6 +16,7 @@ from pbsc.io._registry import FORMATS, reader_of
 _MOST_TITLE_LINES = 4
 _NUMBER_CELL = re.compile(r"[\t,;:]-?\d[\d.eE+-]*(?=[\t,;]|$)| \d+[.:]\d+(?= |$)")
 _FOR_EVERY_FORMAT = ("format", "kind", "training")
+_WITH_PAIRS = ("xlsx", "blast")  # whose readers also serve format="pairs"
 _KINDS_FOR = {
     "set_separator": ("set",),
     "set_column": ("set",),
@@ -50,8 +51,8 @@ def _works(way: Way, source: InputFile, options: Options) -> bool:
 
 def _checked(source: InputFile, options: Options) -> Data:
     format = options.format
-    if format == "pairs" and reader_of("xlsx").recognises(source):
-        format = "xlsx"
+    if format == "pairs":
+        format = next((one for one in _WITH_PAIRS if reader_of(one).recognises(source)), format)
     format = format or _recognised(source)
     data = _read_as(format, source, options) if format else _read_unknown(source, options)
     if count_rows(data.data) == 0:

@@ -25,6 +25,8 @@ _SIGNATURES = {
     r"(?:Creator .*\n|Version .*\n)*graph\s*\[": f"GML. {_TO_GRAPHML}",
     r"(?:strict )?(?:di)?graph(?: \S+)? ?\{": f"a Graphviz file. {_TO_GRAPHML}",
     r"(?i:\*vertices \d+\n)": f"a Pajek file. {_TO_GRAPHML}",
+    r"\S+ \S+ \{(?:'weight': .*)?\}\n": "networkx's list of edges. Use write_weighted_edgelist",
+    r"__label__\S+ .*\n__label__": "fastText's input. Write a label, a tab and a text on each line",
     r"\(+\s*[^\s(),:]+:[\d.]+(?:e-\d+)?,": "a Newick tree. Give the distances behind it",
     r"(?i:\s*<(?:!doctype html|html|table)\b)": "a web page. Download the file itself",
     r"version https://git-lfs": "a Git LFS pointer. Fetch the file itself, with git lfs pull",

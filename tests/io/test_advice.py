@@ -23,6 +23,8 @@ NOT_READ = {
     "ARFF": "% made up\n@RELATION toy\n@attribute a real\n@data\n1\n",
     "Matrix Market": "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 0.5\n",
     "GML": "graph [\n  node [\n    id 0\n  ]\n]\n",
+    "networkx": "a b {'weight': 0.5}\nb c {'weight': 0.25}\n",
+    "fastText": "__label__good a fine film\n__label__bad a dull film\n",
     "Newick": "((a:0.1,b:0.2):0.3,c:0.4);\n",
     "web page": "<!DOCTYPE html>\n<html>Sign in</html>\n",
     "json.dumps": "{'text': 'a'}\n{'text': 'b'}\n",

@@ -140,3 +140,28 @@ def test_e_values_are_not_silently_similarities(parse):
 
 def test_a_slip_in_the_first_hit_does_not_make_it_a_title(parse):
     check(parse(hits(*TRIPLES).replace("87.500", "n/a", 1)), EXPECTED, ["a", "b", "c"])
+
+
+@pytest.mark.parametrize("separator", "\t, ")
+def test_comments_among_pairs(parse, separator):
+    lines = "a a 1\na #b 0.5\n%s#b a 0.25\n#b #b 1\n".replace(" ", separator)
+    found = parse(lines % "# second run\n", format="pairs")
+    check(found, [[1, 0.25], [0.5, 1]], ["#b", "a"])
+
+
+@pytest.mark.parametrize("options", [{}, {"format": "pairs"}, {"score_column": "r"}])
+def test_row_numbers_from_pandas_are_no_queries(parse, options):
+    found = parse(",u,v,r\n0,a,a,1\n1,a,b,0.5\n2,b,a,0.25\n3,b,b,1\n", **options)
+    check(found, [[1, 0.5], [0.25, 1]], ["a", "b"])
+
+
+def test_some_zeros_against_themselves_point_to_distances(parse):
+    with pytest.warns(UserWarning, match='score 0 against themselves.*kind="distance"'):
+        parse("a,a,0\na,b,0.1\na,c,0.3\nb,c,0.4\n")
+
+
+def test_hits_without_bit_scores_are_pointed_to_their_other_scores(parse):
+    content = hits(("a", "a", 0), ("b", "a", 0), ("a", "b", 0), ("b", "b", 0))
+    with pytest.raises(ValueError, match=r'only zeros.*score_column=.*format="pairs"'):
+        parse(content)
+    check(parse(content, format="pairs", score_column=3), [[87.5] * 2] * 2, ["a", "b"])

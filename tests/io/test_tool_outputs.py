@@ -48,6 +48,22 @@ def test_hits_give_their_bit_scores(name, options, plain, column):
     np.testing.assert_array_equal(found.data[:4, :4], bits / (bits + 100))
 
 
+@pytest.mark.parametrize(
+    ("name", "score_column", "column"),
+    [
+        ("blast_6.tsv", None, 11),
+        ("blast_6.tsv", 3, 2),
+        ("blast_6_swapped.tsv", None, 11),
+        ("blast_7_custom.tsv", None, 11),
+        ("blast_7_custom.tsv", "bit score", 11),
+    ],
+)
+def test_hits_as_pairs_keep_their_scores(name, score_column, column):
+    found = read(FOLDER / name, format="pairs", score_column=score_column)
+    assert (found.ids[:4], found.format) == (IDS, "pairs")
+    np.testing.assert_array_equal(found.data[:4, :4], listed("blast_6.tsv", column))
+
+
 @pytest.mark.parametrize("name", ["blast_6_late.tsv", "blast_6_short.tsv"])
 def test_unnamed_custom_columns_are_not_guessed(name):
     with pytest.raises(ValueError, match="score_column="):
@@ -75,11 +91,25 @@ def test_mash(name):
     np.testing.assert_array_equal(found.data, listed("mash_dist.tsv", 2, GENOMES))
 
 
-def test_mash_with_a_threshold_leaves_the_rest_far():
-    found = read(FOLDER / "mash_near.tsv")
+@pytest.mark.parametrize("name", ["mash_near.tsv", "mash_near_table.tsv"])
+@pytest.mark.parametrize("training", [None, GENOMES])
+def test_mash_with_a_threshold_leaves_the_rest_far(name, training):
+    found = read(FOLDER / name, training=training)
+    assert (sorted(found.ids), found.kind) == (GENOMES, "distance")
     values = np.asarray(found.data)
     np.testing.assert_array_equal(values[RELATED], listed("mash_dist.tsv", 2, GENOMES)[RELATED])
     assert values[~RELATED].min() > values[RELATED].max()
+
+
+@pytest.mark.parametrize("ids", ["qr", "rq"])
+def test_mash_table_with_a_query_that_is_near_nothing(parse, ids):
+    lines = {"q": "q\t\t\t\n", "r": "r\t0.25\t\t\n"}
+    content = "#query\ta\tb\tc\n" + "".join(map(lines.get, ids))
+    found = parse(content, kind="distance", training=["a", "b", "c"])
+    assert dict(zip(found.ids, found.data[:].tolist(), strict=True)) == {
+        "q": [0.5, 0.5, 0.5],
+        "r": [0.25, 0.5, 0.5],
+    }
 
 
 def test_mash_writes_the_reference_first():
@@ -123,3 +153,8 @@ def test_svm_scale_leaves_lines_with_one_entry_or_none():
     found = read(FOLDER / "svm_scale.txt")
     assert found.data.tolist() == [[1, 0, 0.8], [0, 1, 0], [0.5, 0, 1], [0, 0, 0]]
     assert found.target.tolist() == [1, -1, 1, -1]
+
+
+def test_a_model_of_distances_is_not_advised_to_read_similarities():
+    with pytest.warns(UserWarning, match=r"diagonal is not 0\. The model takes only distances"):
+        read(FOLDER / "clustalo_percent.txt", kind="distance", training=IDS[:2])

@@ -48,7 +48,7 @@ def matrix_data(
     return Data(matrix, kind, rows, target, notes=absent_notes(matrix))
 
 
-def _gapped_data(values: Floats, rows: Names, columns: Names, options: Options) -> Data:
+def gapped_data(values: Floats, rows: Names, columns: Names, options: Options) -> Data:
     """As `matrix_data`, where a pair that is too far apart has no finite score."""
     present = np.isfinite(values)
     if options.kind != "distance":
@@ -68,7 +68,7 @@ def new_against_old(names: list[str], values: Floats, options: Options) -> Data:
         old = set(options.training_ids)
         if new := [i for i, name in enumerate(names) if name not in old]:
             rows, values = [names[i] for i in new], values[new]
-    return _gapped_data(values, rows, names, options)
+    return gapped_data(values, rows, names, options)
 
 
 def _kind(square: bool, rows: Names, columns: Names, target: Any, options: Options) -> str:

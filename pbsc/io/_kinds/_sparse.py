@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from pbsc._types import Floats, Indices
-from pbsc.io._data import NamedMatrix
+from pbsc.io._data import NamedMatrix, is_sparse
 
 
 class Entries(NamedTuple):
@@ -58,8 +58,21 @@ def named(values: Any, rows: list[str] | None, columns: list[str] | None, kind: 
     if values.nnz == n_cells or (kind != "distance" and 2 * values.nnz > n_cells):
         return NamedMatrix(values.toarray(), rows, columns)
     values.sort_indices()
-    far = 2 * values.data.max(initial=0, where=np.isfinite(values.data)) or 1.0
-    return NamedMatrix(values, rows, columns, far if kind == "distance" else 0)
+    return NamedMatrix(values, rows, columns, _far(values) if kind == "distance" else 0)
+
+
+def _far(distances: Any) -> float:
+    return float(2 * distances.data.max(initial=0, where=np.isfinite(distances.data)) or 1)
+
+
+def with_absent(values: Any, kind: str) -> Any:
+    """Return what `numpy.asarray` fills rightly, which SciPy's sparse arrays alone are not."""
+    if not is_sparse(values):
+        return values
+    entries, shape = Entries.of(values), values.shape
+    if kind == "distance" and shape[0] == shape[1]:
+        entries = entries.with_diagonal(shape[0], 0)
+    return named(entries.array(shape), None, None, kind)
 
 
 def absent_notes(matrix: NamedMatrix) -> list[str]:

@@ -43,7 +43,7 @@ class Grid:
     def __len__(self) -> int:
         return len(self._offsets)
 
-    def __getitem__(self, rows: slice) -> "Grid":
+    def __getitem__(self, rows: slice | np.ndarray) -> "Grid":
         part = copy.copy(self)
         part._offsets, part.widths = self._offsets[rows], self.widths[rows]
         return part

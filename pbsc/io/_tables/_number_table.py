@@ -19,7 +19,7 @@ from pbsc.io._columns import (
     repeats,
 )
 from pbsc.io._data import Data
-from pbsc.io._kinds import matrix_data
+from pbsc.io._kinds import gapped_data, matrix_data
 from pbsc.io._messages import UnreadableError, listed, suggestion
 from pbsc.io._options import Options
 from pbsc.io._tables._grid import NUMBER, Grid
@@ -39,6 +39,10 @@ def read(table: HeadedGrid, options: Options) -> Data:
     values = body.numbers(layout.numeric, options.decimal, gaps=True)
     ids = None if layout.id is None else body.column(layout.id)
     rows, names = ids, None if header is None else [layout.header[j] for j in layout.numeric]
+    if options.kind in (None, "distance") and _is_from_mash(layout.header, values):
+        options = dataclasses.replace(options, kind="distance")
+        if _lacks_distant_pairs(values, options):
+            return gapped_data(values, rows, names, options)
     if np.isinf(values).any():
         whole = None if options.kind == "vector" else unfold(values, ids, names, options)
         if whole is None:
@@ -46,8 +50,6 @@ def read(table: HeadedGrid, options: Options) -> Data:
             raise body.not_a_number(row, layout.numeric[position])
         values, rows, names = whole
     _refuse_totals(body, values)
-    if options.kind is None and "#query" in map(str.lower, layout.header) and _is_share(values):
-        options = dataclasses.replace(options, kind="distance")  # from `mash dist -t`
     labels = [] if layout.label is None else body.column(layout.label)
     data = matrix_data(values, rows, names, as_target(labels, ids, options.needs_labels), options)
     if layout.group is not None:
@@ -56,8 +58,18 @@ def read(table: HeadedGrid, options: Options) -> Data:
     return data
 
 
-def _is_share(values: Floats) -> bool:
-    return bool(values.min() >= 0 and values.max() <= 1)
+def _is_from_mash(header: list[str], values: Floats) -> bool:
+    """Whether this is the table of `mash dist -t`."""
+    if "#query" not in map(str.lower, header):
+        return False
+    return bool(values.min() >= 0 and values.max(initial=0, where=np.isfinite(values)) <= 1)
+
+
+def _lacks_distant_pairs(values: Floats, options: Options) -> bool:
+    """Mash's -d leaves their cells empty, on both sides of the diagonal as no triangle does."""
+    gaps = np.isinf(values)
+    may_be_triangle = not options.predicting and values.shape[0] == values.shape[1]
+    return bool(gaps.any() and (not may_be_triangle or (gaps == gaps.T).all()))
 
 
 def _point_to_other_kinds(

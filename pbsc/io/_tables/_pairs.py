@@ -9,20 +9,21 @@ from pbsc._types import Floats
 from pbsc.io._columns import ID, LABEL, QUERY, TARGET, chosen, find, key, repeats
 from pbsc.io._data import Data
 from pbsc.io._kinds import Pairs
-from pbsc.io._messages import listed, refusal, suggestion
+from pbsc.io._messages import Way, listed, refusal, suggestion
 from pbsc.io._options import Options
 from pbsc.io._tables._grid import Grid
 from pbsc.io._tables._headers import HeadedGrid
 from pbsc.io._tables._triangles import self_score
 
 _DISTANCE = ("distance", "dist", "dissimilarity")
-_SCORE = ("score", "similarity", "sim", *_DISTANCE, "value", "weight", "bitscore")
+_SCORE = ("score", "similarity", "sim", *_DISTANCE, "value", "weight", "bitscore", "bits")
 _MOST_COLUMNS = 50
 _SAMPLE_ROWS = 1000
+_AS_DISTANCES: Way = ("For distances", {"kind": "distance"})
 
 
 def read_if_pairs(table: HeadedGrid, options: Options) -> Data | None:
-    header, body, _ = table
+    header, body = table.header, _without_comments(table.body)
     if (columns := _columns(header, body, options)) is None:
         return None
     query, target, score = columns
@@ -31,10 +32,24 @@ def read_if_pairs(table: HeadedGrid, options: Options) -> Data | None:
     width = len(header) if header else int(np.bincount(body.widths).argmax())
     queries, targets = pair_columns(body, query, target, width)
     scores = body.numbers([score], options.decimal)[:, 0]
-    pairs = Pairs(queries, targets, options)
-    if options.kind != "distance":
+    data = unconverted(Pairs(queries, targets, options), scores, options)
+    data._width = width
+    return data
+
+
+def unconverted(pairs: Pairs, scores: Floats, options: Options) -> Data:
+    """Return the matrix of the scores as they are listed."""
+    if options.kind != "distance" and len(scores):
         _warn_if_no_similarities(pairs, scores, options)
     return pairs.completed(scores, self_score(scores, options.matrix_kind), "pairs")
+
+
+def _without_comments(body: Grid) -> Grid:
+    """An ID may start with # too, but a space does not follow it."""
+    if b"\n# " not in body.text:
+        return body
+    is_pair = np.array([cell.partition(" ")[0] != "#" for cell in body.column(0)])
+    return body[is_pair] if is_pair.any() else body
 
 
 def _columns(header: list[str] | None, body: Grid, options: Options) -> tuple[int, int, int] | None:
@@ -45,7 +60,8 @@ def _columns(header: list[str] | None, body: Grid, options: Options) -> tuple[in
     query, target = find(header, QUERY), find(header, TARGET)
     score = chosen(options.score_column, "score_column", header, body.width)
     if query is None or target is None:
-        query, target = [j for j in range(3) if j != score][:2]
+        first = _count_row_numbers(header, body)
+        query, target = [j for j in range(first, first + 3) if j != score][:2]
     elif score is None:
         score = find(header, _SCORE)
     if not (forced or score is not None or _look_like_pairs(header, body, query, target, options)):
@@ -55,8 +71,16 @@ def _columns(header: list[str] | None, body: Grid, options: Options) -> tuple[in
     return query, target, _only_score(header, body, query, target) if score is None else score
 
 
+def _count_row_numbers(header: list[str] | None, body: Grid) -> int:
+    """Return 1 if the first column is the nameless one in which pandas and R number the rows."""
+    if not header or key(header[0]) not in ("", "unnamed0") or body.width < 4:
+        return 0
+    numbers = body[:_SAMPLE_ROWS].column(0)
+    return int(all(map(str.isdigit, numbers)) and len(set(numbers)) == len(numbers))
+
+
 def _only_score(header: list[str] | None, body: Grid, *taken: int) -> int:
-    others = [j for j in range(body.width) if j not in taken]
+    others = [j for j in range(_count_row_numbers(header, body), body.width) if j not in taken]
     numeric = body.numeric_columns(body.width)
     others = [j for j in others if numeric[j]] or others[:1]
     if len(others) == 1:
@@ -80,7 +104,8 @@ def _look_like_pairs(
     if labelled or not max(2, query, target) < body.width <= _MOST_COLUMNS:
         return False
     values = body[:_SAMPLE_ROWS].scan(0, body.width)[0]
-    numeric = 2 * np.isfinite(np.delete(values, [query, target], axis=1)).sum(axis=0) > len(values)
+    others = np.delete(values, [*range(_count_row_numbers(header, body)), query, target], axis=1)
+    numeric = 2 * np.isfinite(others).sum(axis=0) > len(values)
     numbered = np.isfinite(values[:, target]).all()
     if not numeric.any() or (body.width > 3 and np.isfinite(values[:, target]).mean() > 0.5):
         return False
@@ -133,4 +158,12 @@ def _warn_if_no_similarities(pairs: Pairs, scores: Floats, options: Options) -> 
         )
     elif pairs.square and options.kind is None and not is_self.any():
         cause = "No item is paired with itself, and the scores are read as similarities. "
-        warn(Message(cause, suggestion(("For distances", {"kind": "distance"}))))
+        warn(Message(cause, suggestion(_AS_DISTANCES)))
+    elif pairs.square and options.kind is None and _hides_zeros(pairs, is_self, scores):
+        cause = "Items score 0 against themselves, and the scores are read as similarities. "
+        warn(Message(cause, suggestion(_AS_DISTANCES)))
+
+
+def _hides_zeros(pairs: Pairs, is_self: np.ndarray, scores: Floats) -> bool:
+    """Estimators know distances by a diagonal of zeros, but not once its gaps are filled."""
+    return bool(is_self.sum() < len(pairs.rows) and not scores[is_self].any() and scores.any())

@@ -60,7 +60,7 @@ def _is_spaced_numbers(sample: bytes) -> bool:
 
 def _is_spaced_pairs(sample: bytes, options: Options) -> bool:
     """Whether the later lines are two names and then numbers, and the names are of one kind."""
-    lines = [line for line in sample.decode().split("\n") if line.strip()]
+    lines = [line for line in sample.decode().split("\n") if line.strip() and line[:2] != "# "]
     if not lines or lines[-1].count(",") > 1 or re.search(r"[\t;]|, ", lines[-1]):
         return False
     rows = [line.split() for line in lines[len(lines) // 4 :]]

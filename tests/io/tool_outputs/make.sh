@@ -63,6 +63,7 @@ mash sketch -o all a1.fna a2.fna b1.fna b2.fna 2>/dev/null
 mash dist all.msh all.msh >"$out/mash_dist.tsv"
 mash dist -d 0.2 all.msh all.msh >"$out/mash_near.tsv"
 mash dist -t all.msh all.msh >"$out/mash_table.tsv"
+mash dist -t -d 0.2 all.msh all.msh >"$out/mash_near_table.tsv"
 mash triangle all.msh >"$out/mash_triangle.txt" 2>/dev/null
 mash triangle -E all.msh >"$out/mash_edges.tsv" 2>/dev/null
 mash sketch -o old a1.fna b1.fna 2>/dev/null

@@ -12,7 +12,7 @@ from pbsc.io._input_file import InputFile, leading_lines
 from pbsc.io._kinds import Pairs
 from pbsc.io._messages import refusal
 from pbsc.io._options import GRID_OPTIONS, Options
-from pbsc.io._tables import NUMBER, Grid, looks_like_e_values, pair_columns
+from pbsc.io._tables import NUMBER, Grid, looks_like_e_values, pair_columns, unconverted
 
 OPTIONS = (*GRID_OPTIONS, "score_column", "halfway_bits", "mirror")
 
@@ -26,6 +26,13 @@ _BITS = ("bitscore", "bits")
 _STANDARD_WIDTH = 12
 _SAMPLE_ROWS = 10_000
 _UNALIGNED = re.compile(rb'\n"?([^\s"]+?)"?([\t,;])"?\*"?\2.*')  # DIAMOND's --unal 1
+_NUMBER_THE_SCORES = Message(
+    " Number the column of bit scores with ",
+    Argument("score_column"),
+    ", and for other scores add ",
+    Argument("format", "pairs"),
+    ".",
+)
 
 
 def recognises(source: InputFile) -> bool:
@@ -36,7 +43,9 @@ def recognises(source: InputFile) -> bool:
         [c.strip(' "') for c in line.split(_separator(line).strip(" ") or None)] for line in lines
     )
     first, *others = [cells for cells in rows if len(cells) > 2] or [[]]
-    if _is_header(first) or _is_hit(first) or first[1:12] == ["*", *["-1"] * 10]:
+    if _is_header(first):
+        return source.options.format != "pairs"  # which may choose another column by its name
+    if _is_hit(first) or first[1:12] == ["*", *["-1"] * 10]:
         return True
     has_a_slip = sum(bool(NUMBER.fullmatch(cell)) for cell in first[2:12]) == 9
     return has_a_slip and len(others) == 2 and all(map(_is_hit, others))
@@ -60,21 +69,26 @@ def _is_hit(cells: list[str]) -> bool:
 
 
 def read(source: InputFile, options: Options) -> Data:
-    if options.kind == "distance":
+    if options.kind == "distance" and options.format != "pairs":
         raise refusal("BLAST hits are similarities. Leave out ", Argument("kind", "distance"), ".")
     text, hitless = _without_hitless(source.text)
     header, hits = _split_header(text, options)
     query, target = find(header, _QUERY), find(header, _TARGET)
     if query is None or target is None:
         query, target = 0, 1
-    column, bits = _bit_scores(header, hits, options) if len(hits) else (None, np.empty(0))
-    queries, targets = pair_columns(hits, query, target, len(header) if header else hits.width)
-    pairs = Pairs(queries, targets, options, hitless)
-    halfway = float(options.halfway_bits or HALFWAY_BITS)
-    data = pairs.data(pairs.best(bits / (bits + halfway)), 1, "blast")
-    data._settled["halfway_bits"] = halfway
+    column, scores = _scores(header, hits, options) if len(hits) else (None, np.empty(0))
+    width = len(header) if header else hits.width
+    pairs = Pairs(*pair_columns(hits, query, target, width), options, hitless)
+    if options.format == "pairs":
+        data = unconverted(pairs, scores, options)
+        data._options = tuple(name for name in OPTIONS if name != "halfway_bits")
+    else:
+        halfway = float(options.halfway_bits or HALFWAY_BITS)
+        data = pairs.data(pairs.best(scores / (scores + halfway)), 1, "blast")
+        data._settled["halfway_bits"] = halfway
     if header is None and column not in (None, _STANDARD_WIDTH - 1):
-        data._settled |= {"format": "blast", "score_column": str(column + 1)}
+        data._settled |= {"format": data.format, "score_column": str(column + 1)}
+    data._width = width
     return data
 
 
@@ -106,8 +120,11 @@ def _split_header(text: bytes, options: Options) -> tuple[list[str] | None, Grid
     return names if _is_header(names) else None, hits
 
 
-def _bit_scores(header: list[str] | None, hits: Grid, options: Options) -> tuple[int, Floats]:
+def _scores(header: list[str] | None, hits: Grid, options: Options) -> tuple[int, Floats]:
+    """Return the bit scores and their column. A list of pairs may ask for any other."""
     column = chosen(options.score_column, "score_column", header, hits.width)
+    if column is not None and options.format == "pairs":
+        return column, hits.numbers([column], options.decimal)[:, 0]
     if column is None:
         column = find(header, _BITS)
     if (
@@ -119,22 +136,15 @@ def _bit_scores(header: list[str] | None, hits: Grid, options: Options) -> tuple
     if column is None:
         raise refusal(
             f"Line {hits.line(0)} does not have BLAST's 12 standard columns, and none is named "
-            "bitscore. Number the column of bit scores with ",
-            Argument("score_column"),
-            ", and for other scores add ",
-            Argument("format", "pairs"),
-            ".",
+            "bitscore.",
+            _NUMBER_THE_SCORES,
         )
     bits = hits.numbers([column], options.decimal)[:, 0]
     if (bits < 0).any():
         raise ValueError(f"Line {hits.line(int(bits.argmin()))} has a negative bit score.")
     if looks_like_e_values(bits) or not bits.any():
-        raise refusal(
-            f"Column {column + 1} looks like e-values, where bit scores belong. Number their "
-            "column with ",
-            Argument("score_column"),
-            ".",
-        )
+        cause = "looks like e-values" if bits.any() else "holds only zeros"
+        raise refusal(f"Column {column + 1} {cause}, where bit scores belong.", _NUMBER_THE_SCORES)
     return column, bits
 
 

@@ -152,7 +152,8 @@ def _kind_by_diagonal(values: Floats, options: Options) -> str:
         return "matrix"
     if is_largest or options.kind is None:
         cause = "It is read as distances, though its diagonal is not 0. "
-        warn(Message(cause, suggestion(("For similarities", {"kind": "matrix"}))))
+        advice = suggestion(("For similarities", {"kind": "matrix"}))
+        warn(Message(cause, "The model takes only distances." if options.predicting else advice))
     return "distance"
 
 
