@@ -44,8 +44,10 @@ def show_notes(data: Data, quiet: bool) -> None:
 
 def _file(name: str, options: dict[str, Any], similarity: Any) -> Data:
     implied = None if "kind" in options else _kind_implied_by(similarity)
+    if implied:
+        options = options | {"kind": implied}
     try:
-        return read(name, **options | ({"kind": implied} if implied else {}))
+        return read(name, **options)
     except ValueError as error:
         if implied:
             error.add_note(f"(This --similarity takes data of kind {implied}.)")

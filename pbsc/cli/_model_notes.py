@@ -36,6 +36,7 @@ _LAYOUT = (
 _TELLING_FORMATS = ("pairs", "blast", "lines", "smiles")  # which the content alone may not tell
 _TABLES = ("csv", "tsv", "whitespace", "xlsx")
 _ITEM_COLUMNS = {"text_column", "set_column"}
+_SPARE_COLUMNS = {"id_column", "label_column", "group_column"}
 _STANDS_FOR = {("vector", "matrix"), ("vector", "distance"), ("string", "molecule")}
 
 
@@ -50,7 +51,8 @@ def reading_to_keep(data: Data, options: dict[str, Any]) -> dict[str, Any]:
     is_numbered = kept.get("group_column", "").lstrip("-").isdigit()
     if "groups" in options or ("labels" in options and is_numbered):
         kept.pop("group_column", None)
-    return {"reading": kept, "kind": data.kind, "format": data.format}
+    notes = {"reading": kept, "kind": data.kind, "format": data.format}
+    return notes | ({"width": data._width} if kept.get("score_column", "").isdigit() else {})
 
 
 def notes_of(model: Any) -> dict[str, Any]:
@@ -60,6 +62,7 @@ def notes_of(model: Any) -> dict[str, Any]:
         "reading": lambda x: type(x) is dict and all(map(_is_option, x.items())),
         "kind": lambda x: type(x) is str,
         "format": lambda x: type(x) is str,
+        "width": lambda x: type(x) is int,
         "n_items": lambda x: type(x) is int,
         "n_groups": lambda x: type(x) is int,
         "delta": lambda x: type(x) is float,
@@ -88,7 +91,7 @@ def read_for(model: Any, name: str, given: dict[str, Any], quiet: bool) -> Data:
     else:
         needs = {"kind": kind, "training": model._summary().columns}
         try:
-            data = _first_that_reads(name, notes.get("reading", {}), needs | given, quiet)
+            data = _first_that_reads(name, notes, needs | given, quiet)
         except ValueError as error:
             flags = as_flags(notes.get("reading", {}))
             read_with = f", and was fitted with {flags}" if flags else ""
@@ -100,18 +103,24 @@ def read_for(model: Any, name: str, given: dict[str, Any], quiet: bool) -> Data:
     return data
 
 
-def _first_that_reads(name: str, kept: dict[str, str], given: dict[str, Any], quiet: bool) -> Data:
-    choices = list(_ever_fewer(kept, given))
+def _first_that_reads(name: str, notes: dict[str, Any], given: dict[str, Any], quiet: bool) -> Data:
+    choices = list(_ever_fewer(notes.get("reading", {}), given))
     errors: dict[bool, ValueError] = {}
     for carried in choices:
         lost = {k: v for k, v in choices[0].items() if k in _LAYOUT[-1] and k not in carried}
         try:
             data = read_again(name, carried, **given)
+            if "score_column" in carried:
+                _require_width(name, data, notes.get("width"))
+            if carried.keys() & _SPARE_COLUMNS:
+                _require_features(name, data, given["training"])
         except ValueError as error:
             errors[bool(lost)] = error
             continue
         if lost.keys() & _ITEM_COLUMNS and data.format in (*_TABLES, "jsonl"):
             raise errors[False]  # another of the table's columns is no stand-in for the items'
+        if "score_column" in lost and {data.format, notes.get("format")} == {"pairs", "blast"}:
+            raise errors[False]  # only one of the two converts its scores
         # A column of groups is only carried so that it is not taken for a feature.
         if told := {k: v for k, v in carried.items() if k != "group_column"}:
             note(f"Reading {name} as at fit: {as_flags(told)}", quiet)
@@ -120,6 +129,22 @@ def _first_that_reads(name: str, kept: dict[str, str], given: dict[str, Any], qu
         show_notes(data, quiet)
         return data
     raise errors[False]
+
+
+def _require_width(name: str, data: Data, at_fit: int | None) -> None:
+    """A column's number says nothing about a list with other columns."""
+    if at_fit and data._width not in (0, at_fit):
+        raise ValueError(
+            f"{name} has {data._width} columns, where the training file had {at_fit}. Number its "
+            "column of scores with --score-column."
+        )
+
+
+def _require_features(name: str, data: Data, training: Any) -> None:
+    """In a table without labels or IDs, the number of their column is that of a feature."""
+    is_table = data.kind in (*MATRIX_KINDS, "vector")
+    if is_table and isinstance(training, int) and (count := data.data.shape[1]) < training:
+        raise ValueError(f"{name} has {count:,} columns of values, where {training:,} belong.")
 
 
 def _ever_fewer(kept: dict[str, str], given: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -22,6 +22,12 @@ def wanted_metrics(given: list[str] | None, model: Any, data: Data, name: str) -
     return metric_names(",".join(given), model.classes_ if is_classifier(model) else None)
 
 
+def warn_if_incomparable(model: Any, data: Data, labels: object) -> None:
+    """A file's own column may hold anything, but labels that were passed are meant to be scored."""
+    if labels is not None and not _are_comparable(data.target, model):
+        warn(f"The labels of {labels} are not like the model's, so no error is measured.")
+
+
 def _are_comparable(truth: Any, model: Any) -> bool:
     if truth is None or not is_classifier(model):
         return truth is not None and truth.dtype.kind in "iuf"

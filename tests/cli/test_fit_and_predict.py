@@ -319,3 +319,33 @@ def test_libsvm_and_sparse_matrices(run, write, points):
     run("fit train.npz --labels labels.txt --holdout 0.2 -o model")
     assert labels_of(run("predict model test.npz")) == [*"abcabc"]
     assert "asymmetry" in run("inspect train.npz").out
+
+
+def test_a_column_of_scores_is_not_carried_to_other_columns(run, write):
+    pairs = [(i, j) for i in range(12) for j in range(i % 2, 12, 2)]
+    write("hits.tsv", [[f"p{i}", f"p{j}", 200 + i, 1e-30] for i, j in pairs], "\t")
+    write("labels.csv", [["id", "label"], *([f"p{i}", "ab"[i % 2]] for i in range(12))])
+    run("fit hits.tsv --labels labels.csv --format blast --score-column 3 -m pbsc-n -o model")
+    write("same.tsv", [["q", "p1", 300, 1e-30]], "\t")
+    write("standard.tsv", [["q", "p1", 45.5, 80, 9, 0, 1, 80, 1, 80, 1e-30, 300]], "\t")
+    write("short.tsv", [["q", "p1", 300]], "\t")
+    wanted = run("predict model same.tsv").rows
+    assert run("predict model standard.tsv").rows == wanted
+    assert "has 3 columns" in run("predict model short.tsv", 2).err
+    assert run("predict model short.tsv --score-column 3").rows == wanted
+
+
+@pytest.mark.parametrize("column", [1, -1])
+def test_a_numbered_column_of_labels_may_be_absent_at_predict(run, write, column):
+    rows = [[i % 2, i % 2 * 3 + i / 20, 0.5, i % 2] for i in range(12)]
+    write("train.csv", [row[:3] if column == 1 else row[1:] for row in rows])
+    run(f"fit train.csv --label-column {column} -s rbf -m pbsc-n -o model")
+    write("new.csv", [[3.25, 0.5], [0.25, 0.5], [3.5, 0.5]])
+    assert [row["label"] for row in run("predict model new.csv").rows] == ["1", "0", "1"]
+    assert "0 of 12" in run("predict model train.csv").err
+
+
+def test_labels_unlike_the_models_are_not_passed_over_in_silence(run, write, words):
+    run("fit words.csv -s lcs -m pbsc-n -o model")
+    write("labels.csv", [["id", "label"], ["z", 0], ["a", 1]])
+    assert "no error is measured" in run("predict model new.csv --labels labels.csv").err

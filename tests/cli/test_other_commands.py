@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import pbsc
 from pbsc.cli._specs import parse_similarity
@@ -181,3 +182,9 @@ def test_reproduce_notes_a_row_without_data(run):
         "| yeast-5-7 | no data |"
         in run("reproduce table2 --rows yeast-5-7 --cache cells --markdown").out
     )
+
+
+def test_absent_distances_without_ids_are_written_as_far(run):
+    sparse.save_npz("near.npz", sparse.csr_array([[0, 1.0, 0], [1, 0, 2], [0, 2, 0]]))
+    run("similarity near.npz --kind distance -o dense.npy")
+    assert np.load("dense.npy").tolist() == [[0, 1, 4], [1, 0, 2], [4, 2, 0]]

@@ -68,13 +68,19 @@ def predict(
     from pbsc.cli._model_notes import read_for
     from pbsc.cli._ordering import naming_bad_items
     from pbsc.cli._predictions import Predictions, check_abilities
-    from pbsc.cli._scores import compared_with_labels, metric_lines, wanted_metrics
+    from pbsc.cli._scores import (
+        compared_with_labels,
+        metric_lines,
+        wanted_metrics,
+        warn_if_incomparable,
+    )
     from pbsc.io import load, write_table
 
     estimator = load(model).set_params(n_jobs=running.jobs)
     check_abilities(estimator, explain, sets, min_familiarity)
     found = read_for(estimator, data, reading.given(), running.quiet)
     names = wanted_metrics(metrics, estimator, found, data)
+    warn_if_incomparable(estimator, found, reading.labels)
     with whole_fit(running.verbose, title="Predicting"):
         with naming_bad_items(found, estimator.similarity_):
             predictions = Predictions(estimator, found, sets, min_familiarity)

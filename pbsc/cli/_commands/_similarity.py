@@ -101,7 +101,7 @@ def _matrix(
     from pbsc._inputs import UserMatrix
     from pbsc.cli import _inputs
     from pbsc.cli._ordering import row_names
-    from pbsc.io import NamedMatrix
+    from pbsc.io import with_absent
     from pbsc.similarity import Similarity, pairwise
 
     if found.kind in _inputs.MATRIX_KINDS:
@@ -112,12 +112,11 @@ def _matrix(
             )
         matrix = UserMatrix(found.data)
         matrix.largest_magnitude()  # names an entry that is not finite
-        named = (
-            found.data
-            if isinstance(found.data, NamedMatrix)
-            else NamedMatrix(found.data, None, None)
+        return (
+            np.asarray(with_absent(found.data, found.kind), np.float64),
+            matrix.row_ids,
+            matrix.column_ids,
         )
-        return np.asarray(named, np.float64), matrix.row_ids, matrix.column_ids
     if not isinstance(wanted, Similarity):
         raise ValueError("Name one measure with --similarity. `pbsc similarity --list` shows them.")
     other = found
