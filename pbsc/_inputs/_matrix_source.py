@@ -36,6 +36,7 @@ class MatrixSource(Source):
     """
 
     similarity: str
+    farthest = -1.0  # the similarity of distances far beyond any at fit
 
     def __init__(
         self, X: Any, mode: str, fitted: tuple[Indices | None, float] | None = None
@@ -110,7 +111,7 @@ class MatrixSource(Source):
             "n_features_in_": self.shape[1],
             "column_ids_": self.column_ids,
             "support_ids_": named_ids(self.column_ids, support),
-        }
+        } | ({"_far_is_zero_": True} if self.is_sparse and self.similarity == "distance" else {})
 
     def raw(self, rows: Indices, columns: Indices | None) -> Any:
         """Return cells as the user gave them, unscaled and unchecked, and sparse if they were."""
@@ -129,7 +130,8 @@ class MatrixSource(Source):
         if self.is_sparse:
             return np.ascontiguousarray(self._converted_entries(rows, columns).toarray())
         scale = self.scale  # at fit, finding it checks every entry, once
-        return to_similarities(self.matrix.unchecked(rows, columns), self.similarity, scale)
+        block = self.matrix.unchecked(rows, columns)
+        return to_similarities(block, self.similarity, scale, self.farthest)
 
     def _converted_entries(self, rows: slice | Indices, columns: Indices | None) -> Any:
         scale, block = self.scale, self.matrix.values[rows].astype(np.float64)  # a copy
@@ -171,7 +173,7 @@ class MatrixSource(Source):
             self.row_ids = self.column_ids
 
 
-def to_similarities(block: Floats, mode: str, scale: float) -> Floats:
+def to_similarities(block: Floats, mode: str, scale: float, farthest: float = -1.0) -> Floats:
     if mode == "distance":
-        return np.maximum(1 - block / scale, -1)
+        return np.maximum(1 - block / scale, farthest)
     return block if scale == 1 else block / scale

@@ -23,6 +23,7 @@ REFERENCE_STATE = (
     "n_features_in_",
     "column_ids_",
     "_absent_is_near_",
+    "_far_is_zero_",
 )
 _TELLING_KINDS = ("record", "series", "molecule", "vector")  # of a measure; the outermost first
 _COLUMNS = Message("the columns of ", THE_DATA)
@@ -96,6 +97,8 @@ class Reference:
         columns = model.support_ if order is None else order[model.support_]
         every_column = is_every(columns, matrix.shape[1])
         source = MatrixSource(matrix, mode, (None if every_column else columns, model.scale_))
+        if getattr(model, "_far_is_zero_", False):  # as at fit, where far pairs were left out
+            source.farthest = 0.0
         if source.is_sparse and getattr(model, "_absent_is_near_", False):
             # Its weights may have been learnt under that reading, and the other would invert them.
             if source.n_entries < matrix.shape[0] * matrix.shape[1]:

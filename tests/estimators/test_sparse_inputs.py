@@ -32,6 +32,14 @@ def test_an_absent_distance_is_far(learner):
     assert model.score(test, Y[90:]) > 0.85
 
 
+def test_after_a_sparse_fit_a_far_distance_counts_as_an_absent_one(tmp_path):
+    cut = np.quantile(D, 0.3)
+    near = sparse.csr_array(np.where(cut > D, D, 0))
+    pbsc.save(pbsc.PBSCN("distance").fit(near[:90], Y[:90]), tmp_path / "model.pbsc")
+    model = pbsc.load(tmp_path / "model.pbsc")
+    np.testing.assert_allclose(model.decision_function(D[90:]), model.decision_function(near[90:]))
+
+
 def test_a_stored_distance_of_zero_is_near():
     matrix = sparse.csr_array(([0.0, 4.0, 1.0], ([0, 0, 2], [1, 2, 0])), shape=(3, 3))
     source = TrainingData(matrix, "distance").source()

@@ -77,6 +77,7 @@ FROZEN = (
         "pbscn-auto": (pbsc.PBSCN, "dna", {"similarity": "auto"}),
         "pbscn-conformalized": (pbsc.PBSCN, "graphs", {"similarity": "wl", "scoring": "f1_macro"}),
         "sparse-auto": (pbsc.SparsePBSC, "strings", {"similarity": "auto:text"}),
+        "pbscn-near": (pbsc.PBSCN, "near", {"similarity": "distance"}),
         "from-version-1": (None, "distances", {}),
     }
 )
@@ -100,6 +101,9 @@ def sample(kind):
         known = ids[:N_TRAIN]
         X = NamedMatrix(scores[:N_TRAIN], known, known)
         return X, np.array(["a", "b", "c"])[codes[:N_TRAIN]], scores[N_TRAIN:]
+    if kind == "near":
+        near = sparse.csr_array(distances * (distances < 2))
+        return near[:N_TRAIN], codes[:N_TRAIN], distances[N_TRAIN:]
     if kind == "dna":
         words, y, new = sample("strings")
         X = ["".join("ACGT"[ord(c) % 4] for c in word) for word in words + new]

@@ -151,7 +151,8 @@ def _draw_groups(
                 "No group can be tested on, since each is needed to train on one of the classes. ",
                 "Check that ",
                 Argument("groups"),
-                " names sets of related items, with several in a class, and not the classes.",
+                " names sets of related items, with several in a class, and not the classes. If "
+                "they were made by linking similar items, raise the threshold.",
             )
         )
     sizes, total = np.bincount(groups).tolist(), 0

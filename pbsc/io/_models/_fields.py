@@ -80,6 +80,7 @@ COMMON_FIELDS: Fields = {
     "n_features_in_": optional(size("columns")),
     "column_ids_": optional(NONE | listing("columns", str, "texts")),
     "_absent_is_near_": optional(BOOLEAN),
+    "_far_is_zero_": optional(BOOLEAN),
     "support_": counts("voters", distinct=True),
     "support_ids_": NONE | listing("voters", str, "texts"),
     "support_items_": optional(listing("voters") | floats("voters", "columns") | _SPARSE_ITEMS),
