@@ -1,7 +1,6 @@
-"""Certified errors, and the speed of prediction: python benchmarks/certificates_tables.py"""
+"""Certified errors on real data: python benchmarks/certificates_tables.py"""
 
 import argparse
-import time
 import warnings
 
 import numpy as np
@@ -62,30 +61,6 @@ def spread():
         )
 
 
-def speed(similarities=("compression", "spectrum", "auto")):
-    """Time is CPU time. Only the fit may use more than one thread."""
-    table("Similarity", "Model", "Voters", "Predict, s", "Speed-up", "Test error")
-    train, (X, y) = halves("sms-spam")
-    for name in similarities:
-        # Both models use one measure, so under "auto" it is the one that SparsePBSC chooses.
-        similarity = SparsePBSC(name).fit(*train).similarity_ if name == "auto" else name
-        slowest, repeats = None, 1 if name == "compression" else 15
-        for learner in (PBSCA, SparsePBSC):
-            model = learner(similarity, n_jobs=-1).fit(*train).set_params(n_jobs=1)
-            seconds, error = min(timed_error(model, X, y) for _ in range(repeats))
-            slowest = slowest or seconds
-            row(
-                *(similarity, f"`{learner.__name__}`", len(model.support_)),
-                *(f"{seconds:.3g}", f"{slowest / seconds:.1f}", error),
-            )
-
-
-def timed_error(model, X, y):
-    start = time.process_time()
-    labels = model.predict(X)
-    return time.process_time() - start, np.mean(labels != y)
-
-
 def overlapping():
     """Yield a name, a training half and a test half, for two problems whose classes overlap."""
     warnings.filterwarnings("ignore", ".*reached max_items", ConvergenceWarning)
@@ -125,7 +100,7 @@ def calibration():
 
 
 if __name__ == "__main__":
-    tables = {make.__name__: make for make in (certified, spread, speed, noisy, calibration)}
+    tables = {make.__name__: make for make in (certified, spread, noisy, calibration)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, help="print one table")
     only = parser.parse_args().only
