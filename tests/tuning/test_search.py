@@ -1,6 +1,7 @@
 """What tuning scores, where it looks, and when it stops."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from pbsc import PBSCA, PBSCN
 from pbsc._learning import class_margins
 from pbsc.estimators._pbsc import _folds, _training
 from pbsc.estimators._pbsc._grids import AUTO_C, FINE_Q
+from pbsc.estimators._pbsc._path import walk
 
 learners = pytest.mark.parametrize("learner", [PBSCA, PBSCN])
 
@@ -147,3 +149,24 @@ def test_tuning_keeps_only_the_weights_that_it_may_start_from(q, monkeypatch):
     monkeypatch.setattr(_training.MatrixTraining, "pilot", lambda *given, **named: None)
     PBSCA(q=q, cv=3).fit(*noisy(60))
     assert len(trials) >= 4
+
+
+@pytest.mark.parametrize(
+    ("losses", "n_steps"),
+    [
+        ([0.331, 0.324, 0.322, 0.3215, 0.33], 3),  # the gains have shrunk to little
+        ([0.331, 0.329, 0.327, 0.325, 0.33], 5),  # small, but steady
+        ([0.9, 0.4, 0.35, 0.33, 0.34], 5),  # shrinking, but still large
+    ],
+)
+def test_pbsc_a_stops_where_its_gains_level_off(losses, n_steps):
+    tried = []
+
+    def score(step, _):
+        tried.append(step)
+        flags = {"is_box": True, "is_settled": False, "interpolates": False, "is_arbitrary": False}
+        loss = losses[step]
+        return SimpleNamespace(loss=loss, standing=loss, training_loss=2**-step, starts=[], **flags)
+
+    walk(score, range(len(losses)), 0)
+    assert tried == list(range(n_steps))

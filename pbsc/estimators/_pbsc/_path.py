@@ -12,6 +12,7 @@ from pbsc.estimators._pbsc._grids import Setting
 Score = Callable[[Setting, Trial | None], Trial]
 
 _NOTICEABLE = 0.003, 0.0005  # the relative and the absolute gain that a step must make
+_SLIGHT, _SHRINKING = 0.01, 1 / 3  # a last gain, as a share of the loss and of the gain before
 _CLOSER = 0.99  # a training loss that falls by less than this is on a plateau
 
 
@@ -73,7 +74,17 @@ def _may_stop(trials: list[Trial]) -> bool:
     if not before:
         return False
     best = best_of(before)
-    return not gains(last.loss, best.loss) and last.training_loss < _CLOSER * best.training_loss
+    if last.training_loss >= _CLOSER * best.training_loss:
+        return False
+    return not gains(last.loss, best.loss) or (last.is_box and _levels_off(trials))
+
+
+def _levels_off(trials: list[Trial]) -> bool:
+    """Whether gains shrink so fast that PBSC-A's next step, its dearest, should gain nothing."""
+    if len(trials) < 3:
+        return False
+    first, second, last = (trial.loss for trial in trials[-3:])
+    return second - last < min(_SLIGHT * second, _SHRINKING * (first - second))
 
 
 def _release(trials: list[Trial]) -> None:
