@@ -1,6 +1,7 @@
 """`power=` on matrices, distances, sparse hits and named measures."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from pbsc import PBSCN, RVR
-from pbsc._learning._selection import _rows
+from pbsc._learning._selection import _rows, _search
 from pbsc.baselines import RLSC
 from pbsc.similarity import get
 
@@ -109,6 +110,20 @@ def test_listed_measures_learn_their_scale_from_the_pairs_that_they_share():
     model = PBSCN([near, get("power", measure=near, power=2)]).fit(X, y)
     assert set(f.calls.values()) == {1}
     assert str(PBSCN(near).fit(X, y).similarity_) in model.similarity_scores_
+
+
+@pytest.mark.parametrize(("n_classes", "n_mended", "power"), [(3, 8, 2), (3, 0, 1), (2, 8, 1)])
+def test_a_higher_power_that_errs_less_wins_despite_its_loss(n_classes, n_mended, power):
+    rows, shares = np.arange(100), np.full(100, 0.01)
+    task = SimpleNamespace(n_classes=n_classes, bundles=rows)
+
+    def score_at(power, _):
+        errors, loss = 1.0 * (rows < 30 - n_mended * (power == 2)), 0.4 + 0.1 * (power != 1)
+        held = SimpleNamespace(task=task, row_errors=errors)
+        losses = {"loss": loss, "row_losses": loss * shares, "error": errors.mean()}
+        return SimpleNamespace(held=held, rows=rows, shares=shares, strength=1, **losses)
+
+    assert _search.settle_power(score_at, 1.0)[0] == power
 
 
 @pytest.mark.parametrize("power", [0, -1, [], "high"])

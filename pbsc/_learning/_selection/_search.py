@@ -42,10 +42,20 @@ def clearly_better(
     new: ClosedForm, old: ClosedForm, errors: float = 1, least: float = _LEAST_GAIN
 ) -> bool:
     """Whether the gain exceeds this many standard errors, and this share of the loss."""
+    return _is_clear(old.row_losses - new.row_losses, old, errors, least * old.loss)
+
+
+def _is_clear(row_gains: Floats, old: ClosedForm, errors: float, least: float) -> bool:
     # Copies and the members of a group err together, so each bundle counts as one draw.
     bundles = np.unique(old.held.task.bundles[old.rows], return_inverse=True)[1]
-    gains = np.bincount(bundles, old.row_losses - new.row_losses)
-    return bool(gains.sum() > max(errors * gains.std() * math.sqrt(len(gains)), least * old.loss))
+    gains = np.bincount(bundles, row_gains)
+    return bool(gains.sum() > max(errors * gains.std() * math.sqrt(len(gains)), least))
+
+
+def _errs_less(new: ClosedForm, old: ClosedForm) -> bool:
+    """Whether clearly fewer items get a wrong class, whatever the loss says."""
+    gains = (old.held.row_errors - new.held.row_errors) * old.shares
+    return _is_clear(gains, old, 1, _LEAST_GAIN * old.error)
 
 
 def walk_powers(
@@ -61,6 +71,26 @@ def walk_powers(
         tried |= {power: score_at(power, tried[best].strength) for power in steps}
         best = min(tried, key=lambda power: tried[power].loss)
     return (best, tried[best]) if clearly_better(tried[best], at_home) else (home, at_home)
+
+
+def settle_power(score_at: Scorer, likely: float) -> tuple[float, ClosedForm]:
+    """Walk from 1, and among many classes go one step higher if that clearly errs less.
+
+    Where an item has only faint hits, a higher power shrinks all its votes. The loss counts that
+    against the power, even when the votes are then in a better order.
+    """
+    tried: dict[float, ClosedForm] = {}
+
+    def once(power: float, near: float | None) -> ClosedForm:
+        if power not in tried:
+            tried[power] = score_at(power, near)
+        return tried[power]
+
+    power, score = walk_powers(once, 1.0, once(1.0, None), likely)
+    higher = tried.get(2 * power)
+    if higher is not None and score.held.task.n_classes > 2 and _errs_less(higher, score):
+        return 2 * power, higher
+    return power, score
 
 
 def typical_power(K: Floats) -> float:

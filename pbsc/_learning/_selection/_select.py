@@ -16,9 +16,9 @@ from pbsc._learning._selection._search import (
     clearly_better,
     grow_blend,
     scorer,
+    settle_power,
     shape_each,
     typical_power,
-    walk_powers,
 )
 from pbsc._learning._selection._sharing import sharing_pairs
 from pbsc._learning._sparse_ridge import fewer_classes, sparse_closed_form
@@ -153,7 +153,7 @@ class _Selector:
 
     def _best_power(self, score_at: Scorer, likely: float = 1.0) -> tuple[float, ClosedForm]:
         if self.powers is None:
-            return walk_powers(score_at, 1.0, score_at(1.0, None), likely)
+            return settle_power(score_at, likely)
         scores = ((power, score_at(power, None)) for power in self.powers)
         return min(scores, key=lambda one: one[1].loss)
 
