@@ -10,6 +10,7 @@ from pbsc._kernels.blas cimport (
 )
 
 
+# Calls name the type, since Cython 3.0 cannot infer it beside a string literal.
 cdef inline void add_square(
     char* half, int n, int k, floating sign, const floating* A, int lda, floating* C, int ldc
 ) noexcept nogil:
@@ -60,7 +61,7 @@ def add_gram(floating[::1, :] M, const floating[:, ::1] rows, int start=0, size=
     assert rows.shape[1] == n
     if k and width:
         with nogil:
-            add_square("U", width, k, scale, &rows[0, start], n, &M[start, start], n)
+            add_square[floating]("U", width, k, scale, &rows[0, start], n, &M[start, start], n)
             if start:
                 add_product(start, width, k, scale, &rows[0, 0], &rows[0, start], n, &M[0, start], n)
 
@@ -99,7 +100,7 @@ def factor_corner(floating[::1, :] M, int start, int size):
     cdef int n = M.shape[0], info = 0
     cdef floating minus_one = -1
     with nogil:
-        add_square("L", size, start, minus_one, &M[start, 0], n, &M[start, start], n)
+        add_square[floating]("L", size, start, minus_one, &M[start, 0], n, &M[start, start], n)
         if floating is float:
             spotrf("L", &size, &M[start, start], &n, &info)
         else:
@@ -115,7 +116,7 @@ def factor_below(floating[::1, :] M, int start, int size, int first_row, int n_r
     n_rows = min(n_rows, n - first_row)
     with nogil:
         add_product(n_rows, size, start, minus_one, &M[first_row, 0], &M[start, 0], n, tile, n)
-        divide("R", "T", n_rows, size, &M[start, start], tile, n)
+        divide[floating]("R", "T", n_rows, size, &M[start, start], tile, n)
 
 
 def solve_rows(floating[::1, :] M, floating[:, ::1] B):
@@ -124,9 +125,9 @@ def solve_rows(floating[::1, :] M, floating[:, ::1] B):
     assert B.shape[1] == n
     with nogil:
         if k > 4:
-            divide("L", "N", n, k, &M[0, 0], &B[0, 0], n)
-            divide("L", "T", n, k, &M[0, 0], &B[0, 0], n)
+            divide[floating]("L", "N", n, k, &M[0, 0], &B[0, 0], n)
+            divide[floating]("L", "T", n, k, &M[0, 0], &B[0, 0], n)
         else:  # BLAS would spend longer on copying L than on these
             for i in range(k):
-                divide_vector("N", n, &M[0, 0], &B[i, 0])
-                divide_vector("T", n, &M[0, 0], &B[i, 0])
+                divide_vector[floating]("N", n, &M[0, 0], &B[i, 0])
+                divide_vector[floating]("T", n, &M[0, 0], &B[i, 0])
