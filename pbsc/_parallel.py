@@ -78,11 +78,16 @@ def thread_map(function: Callable[[T], R], tasks: Iterable[T], n_jobs: int | Non
 
 
 def cluster_map(
-    client: Any, function: Callable[[Any, T], R], tasks: Iterable[T], shared: Any
+    client: Any,
+    function: Callable[[Any, T], R],
+    tasks: Iterable[T],
+    shared: Any,
+    resend: bool = False,
 ) -> Iterator[R]:
     """Yield `function(shared, task)` for each task, in order, computed by Dask's workers.
 
-    Only a few tasks are out at a time, so memory does not grow with their number.
+    Only a few tasks are out at a time, so memory does not grow with their number. `resend` sends
+    `shared` with each task. That suits a few long tasks: a busy worker is slow to pass it on.
     """
     if not all(hasattr(client, name) for name in ("submit", "nthreads")):
         raise TypeError(
@@ -90,7 +95,7 @@ def cluster_map(
             'the extra "dask" installs it.'
         )
     # Submitted, not scattered: the scheduler can then send it again if a worker dies.
-    common = _submit(client, _Sealed.open, _Sealed(shared))
+    common = _Sealed(shared) if resend else _submit(client, _itself, _Sealed(shared))
     window = 2 * max(sum(client.nthreads().values()), 1)
     pending: deque[Any] = deque()
     try:
@@ -101,7 +106,7 @@ def cluster_map(
         while pending:
             yield pending.popleft().result()
     finally:
-        client.cancel([common, *pending])
+        client.cancel([*pending] if resend else [common, *pending])
 
 
 class _Sealed:
@@ -110,12 +115,19 @@ class _Sealed:
     def __init__(self, content: Any) -> None:
         self.content = content
 
-    def open(self) -> Any:
-        return self.content
+    def __sizeof__(self) -> int:
+        """The scheduler moves what is small, so it must be told the content's size."""
+        from dask.sizeof import sizeof
+
+        return int(sizeof(self.content))
 
 
-def _call(function: Callable[[Any, Any], R], shared: Any, task: _Sealed) -> R:
-    return function(shared, task.open())
+def _call(function: Callable[[Any, Any], R], shared: _Sealed, task: _Sealed) -> R:
+    return function(shared.content, task.content)
+
+
+def _itself(sealed: _Sealed) -> _Sealed:
+    return sealed
 
 
 def _submit(client: Any, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -15,6 +15,7 @@ from sklearn.svm import SVC, SVR, LinearSVC
 from pbsc._types import Floats
 from pbsc.baselines._interrupt import interruptible
 
+_CRAMMER_SINGER_CAP = 100_000
 _CACHE_MEGABYTES = 500.0
 _ONE_LIBLINEAR = threading.Lock()  # it shuffles with one global random generator
 
@@ -97,6 +98,8 @@ def crammer_singer(
     votes = X[rows] @ coef[present].T + intercept[present]
     rivals = np.where(codes[:, None] == np.arange(len(present)), -np.inf, votes).max(axis=1)
     separated = bool((votes[np.arange(len(rows)), codes] - rivals > 1 - tol).all())
+    if not 0 <= result.n_iter <= _CRAMMER_SINGER_CAP:  # scikit-learn 1.6 leaves the count unset
+        return Machines(coef, intercept, 0, False, separated)
     return Machines(coef, intercept, result.n_iter, result.capped, separated)
 
 

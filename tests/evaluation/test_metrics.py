@@ -62,6 +62,7 @@ def test_of_two_named_classes_the_second_is_positive(problem):
 
 
 def test_a_test_part_may_lack_classes():
+    pytest.importorskip("sklearn", "1.9", "before, average precision took two classes only")
     random = np.random.RandomState(0)
     classes, chances = np.array(list("abcde")), random.dirichlet(np.ones(5), 30)
     y = random.choice(classes[[0, 2, 3]], 30)

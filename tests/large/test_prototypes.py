@@ -82,6 +82,7 @@ def test_the_gap_covers_the_rounding_of_the_sums(learner, size, q):
     assert q < 1e-2 or model.gap_ < 1.1e-6
 
 
+@pytest.mark.filterwarnings("ignore:PBSCA stopped after")  # under some builds of BLAS
 def test_sums_too_rough_for_tol_warn():
     with pytest.warns(ConvergenceWarning, match="rounding in the sums"):
         PBSCA(q=1e-7, prototypes=40).fit(*smooth_problem())

@@ -143,9 +143,7 @@ def _methods(
 
 
 def reproduce(
-    table: Annotated[
-        str, Argument(metavar="TABLE", help="table1, table2, graphs, strings or fields.")
-    ],
+    table: Annotated[str, Argument(metavar="TABLE", help="The table to run.")],
     *,
     rows: Annotated[str | None, flag("NAMES", "Only these rows, with commas between.")] = None,
     seed: Seed = 0,
@@ -158,7 +156,8 @@ def reproduce(
 ) -> None:
     """Run a table, and print our figures beside the published ones, or beside each field's tool.
 
-    Each finished cell is kept, so that an interrupted run goes on where it stopped.
+    TABLE is table1, table2, graphs, strings or fields. Each finished cell is kept, so that an
+    interrupted run goes on where it stopped.
 
     \b
     Example:

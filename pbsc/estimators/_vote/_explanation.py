@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from pbsc._advice import printable
 from pbsc._learning import problem_signs, winners
@@ -121,10 +122,12 @@ def _strongest(values: Floats, top: int | None) -> list[int]:
 def _contribution(model: Any, column: int, similarity: float, weight: float) -> Contribution:
     ids, items = model.support_ids_, getattr(model, "support_items_", None)
     codes = model._record_.voter_classes
+    # SciPy 1.13 has no single rows of sparse arrays.
+    place = [column] if sparse.issparse(items) else column
     return Contribution(
         index=int(model.support_[column]),
         id=None if ids is None else ids[column],
-        item=None if items is None else items[column],
+        item=None if items is None else items[place],
         label=None if codes is None else model.classes_.item(codes[column]),
         similarity=float(similarity),
         weight=float(weight),

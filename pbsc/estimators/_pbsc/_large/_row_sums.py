@@ -15,13 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pbsc._inputs import Comparer, Source, positions_counted_from, row_blocks
+from pbsc._inputs import Comparer, Source, positions_counted_from, row_blocks, takes_matrix
 from pbsc._kernels.cholesky import add_gram
 from pbsc._parallel import cluster_map, thread_map
 from pbsc._resources import single_threaded_blas
 from pbsc._types import Floats, Indices
 
-_MOST_PARTS_A_TASK = 16
+_MOST_MATRIX_PARTS, _MOST_ITEM_PARTS = 16, 64  # in a task; items are far smaller than their rows
 _STRIP = 512  # columns of a Gram matrix that one thread adds to
 
 
@@ -72,6 +72,18 @@ class RowSums:
         self.n_rows += other.n_rows
         self.n_blank_rows += other.n_blank_rows
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Send only the triangles, since sending sums is a cluster's main overhead."""
+        lower = np.tri(self.grams.shape[1], dtype=bool)
+        return vars(self) | {"grams": [gram[lower] for gram in self.grams]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        n_cells, _, p = self.class_sums.shape
+        self.grams, lower = np.zeros((n_cells, p, p)), np.tri(p, dtype=bool)
+        for gram, triangle in zip(self.grams, state["grams"], strict=True):
+            gram[lower] = triangle
+
     def stream(
         self, source: Source, voters: Indices, facts: RowFacts, client: Any, n_jobs: int | None
     ) -> Iterator[int]:
@@ -84,17 +96,19 @@ class RowSums:
                 self.add(some, _block_of(some, inputs, compare), n_jobs)
                 yield len(some.numbers)
             return
-        size = _parts_a_task(len(cuts), client)
+        most = _MOST_MATRIX_PARTS if takes_matrix(source.similarity) else _MOST_ITEM_PARTS
+        size = _parts_a_task(len(cuts), most, client)
         tasks = iter(lambda: list(itertools.islice(parts, size)), [])
-        for sums in cluster_map(client, _sum_parts, tasks, (compare, self.class_sums.shape)):
+        job = compare, self.class_sums.shape
+        for sums in cluster_map(client, _sum_parts, tasks, job, resend=True):
             self.merge(sums)
             yield sums.n_rows
 
 
-def _parts_a_task(n_parts: int, client: Any) -> int:
+def _parts_a_task(n_parts: int, most: int, client: Any) -> int:
     """Make few tasks, two or more for each thread: sending sums costs as much as adding a part."""
     n_threads = max(sum(client.nthreads().values()), 1) if hasattr(client, "nthreads") else 1
-    n_rounds = max(2, math.ceil(n_parts / n_threads / _MOST_PARTS_A_TASK))
+    n_rounds = max(2, math.ceil(n_parts / n_threads / most))
     return math.ceil(n_parts / n_threads / n_rounds)
 
 
