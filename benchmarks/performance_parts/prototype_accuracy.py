@@ -40,6 +40,7 @@ def section() -> str:
         "banking77": {
             "TF-IDF + LinearSVC, tuned": tfidf_svm(),
             '`"auto"`, 3,000 at random': PBSCN("auto", prototypes=3000),
+            '`"auto"`, 3,000, greedy': PBSCN("auto", prototypes=3000, prototype_selection="greedy"),
         },
         "surnames": {
             "500 at random": PBSCN(letters, prototypes=500),
