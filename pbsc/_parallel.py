@@ -78,16 +78,12 @@ def thread_map(function: Callable[[T], R], tasks: Iterable[T], n_jobs: int | Non
 
 
 def cluster_map(
-    client: Any,
-    function: Callable[[Any, T], R],
-    tasks: Iterable[T],
-    shared: Any,
-    resend: bool = False,
+    client: Any, function: Callable[..., R], tasks: Iterable[Any], *shared: Any
 ) -> Iterator[R]:
-    """Yield `function(shared, task)` for each task, in order, computed by Dask's workers.
+    """Yield `function(*shared, task)` for each task, in order, computed by Dask's workers.
 
-    Only a few tasks are out at a time, so memory does not grow with their number. `resend` sends
-    `shared` with each task. That suits a few long tasks: a busy worker is slow to pass it on.
+    Only a few tasks are out at a time, so memory does not grow with their number. What is
+    `shared` is sent once, and `function` with each task.
     """
     if not all(hasattr(client, name) for name in ("submit", "nthreads")):
         raise TypeError(
@@ -95,18 +91,18 @@ def cluster_map(
             'the extra "dask" installs it.'
         )
     # Submitted, not scattered: the scheduler can then send it again if a worker dies.
-    common = _Sealed(shared) if resend else _submit(client, _itself, _Sealed(shared))
+    common = [_submit(client, _Sealed.open, _Sealed(one)) for one in shared]
     window = 2 * max(sum(client.nthreads().values()), 1)
     pending: deque[Any] = deque()
     try:
         for task in tasks:
-            pending.append(_submit(client, _call, function, common, _Sealed(task)))
+            pending.append(_submit(client, _call, function, _Sealed(task), *common))
             if len(pending) >= window:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
-        client.cancel([*pending] if resend else [common, *pending])
+        client.cancel([*common, *pending])
 
 
 class _Sealed:
@@ -115,19 +111,12 @@ class _Sealed:
     def __init__(self, content: Any) -> None:
         self.content = content
 
-    def __sizeof__(self) -> int:
-        """The scheduler moves what is small, so it must be told the content's size."""
-        from dask.sizeof import sizeof
-
-        return int(sizeof(self.content))
+    def open(self) -> Any:
+        return self.content
 
 
-def _call(function: Callable[[Any, Any], R], shared: _Sealed, task: _Sealed) -> R:
-    return function(shared.content, task.content)
-
-
-def _itself(sealed: _Sealed) -> _Sealed:
-    return sealed
+def _call(function: Callable[..., R], task: _Sealed, *shared: Any) -> R:
+    return function(*shared, task.open())
 
 
 def _submit(client: Any, function: Callable[..., Any], *arguments: Any) -> Any:

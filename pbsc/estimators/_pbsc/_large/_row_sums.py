@@ -99,8 +99,8 @@ class RowSums:
         most = _MOST_MATRIX_PARTS if takes_matrix(source.similarity) else _MOST_ITEM_PARTS
         size = _parts_a_task(len(cuts), most, client)
         tasks = iter(lambda: list(itertools.islice(parts, size)), [])
-        job = compare, self.class_sums.shape
-        for sums in cluster_map(client, _sum_parts, tasks, job, resend=True):
+        # Bound, not shared: in these few long tasks, a busy worker is slow to pass on its copy.
+        for sums in cluster_map(client, partial(_sum_parts, compare, self.class_sums.shape), tasks):
             self.merge(sums)
             yield sums.n_rows
 
@@ -116,9 +116,8 @@ def _add_strip(gram: Floats, rows: Floats, start: int) -> None:
     add_gram(gram, rows, start, _STRIP)
 
 
-def _sum_parts(job: tuple[Comparer, Any], parts: Iterable[tuple[RowFacts, Any]]) -> RowSums:
+def _sum_parts(compare: Comparer, shape: Any, parts: Iterable[tuple[RowFacts, Any]]) -> RowSums:
     """What a Dask worker runs."""
-    compare, shape = job
     sums = RowSums(*shape)
     with single_threaded_blas():
         for facts, inputs in parts:
