@@ -46,5 +46,5 @@ def shape_record(record: Any, rows: SearchRows) -> list[Scored]:
 
 def _shaped(record: Similarity, K: Floats, task: Task) -> Scored:
     """A power of the mean lets the columns interact."""
-    power, score = walk_powers(scorer(K, task), 1.0, closed_form(K, task))
-    return Scored(with_power(record, power), raised(K, power), score)
+    power, tried = walk_powers(scorer(K, task), 1.0, closed_form(K, task))
+    return Scored(with_power(record, power), raised(K, power), tried[power])

@@ -60,17 +60,18 @@ def _errs_less(new: ClosedForm, old: ClosedForm) -> bool:
 
 def walk_powers(
     score_at: Scorer, home: float, at_home: ClosedForm, likely: float = 0.0
-) -> tuple[float, ClosedForm]:
+) -> tuple[float, dict[float, ClosedForm]]:
     """Go downhill from `home` by factors of 2, and stay there unless the gain is clear.
 
-    A `likely` power far above it is tried too, since a flat matrix scores alike at all low powers.
+    Returns the power, and the scores of all that were tried. A `likely` power far above `home` is
+    tried too, since a flat matrix scores alike at all low powers.
     """
     tried = {home: at_home} | ({likely: score_at(likely, None)} if likely > 2 * home else {})
     best = min(tried, key=lambda power: tried[power].loss)
     while steps := [p for p in (best / 2, best * 2) if p in POWERS and p not in tried]:
         tried |= {power: score_at(power, tried[best].strength) for power in steps}
         best = min(tried, key=lambda power: tried[power].loss)
-    return (best, tried[best]) if clearly_better(tried[best], at_home) else (home, at_home)
+    return best if clearly_better(tried[best], at_home) else home, tried
 
 
 def settle_power(score_at: Scorer, likely: float) -> tuple[float, ClosedForm]:
@@ -79,15 +80,8 @@ def settle_power(score_at: Scorer, likely: float) -> tuple[float, ClosedForm]:
     Where an item has only faint hits, a higher power shrinks all its votes. The loss counts that
     against the power, even when the votes are then in a better order.
     """
-    tried: dict[float, ClosedForm] = {}
-
-    def once(power: float, near: float | None) -> ClosedForm:
-        if power not in tried:
-            tried[power] = score_at(power, near)
-        return tried[power]
-
-    power, score = walk_powers(once, 1.0, once(1.0, None), likely)
-    higher = tried.get(2 * power)
+    power, tried = walk_powers(score_at, 1.0, score_at(1.0, None), likely)
+    score, higher = tried[power], tried.get(2 * power)
     if higher is not None and score.held.task.n_classes > 2 and _errs_less(higher, score):
         return 2 * power, higher
     return power, score
@@ -111,7 +105,8 @@ def shape_each(matrices: Iterable[tuple[Similarity, Floats]], task: Task) -> lis
     hopeless, shaped = _HOPELESS * min(score.loss for *_, score in starts), []
     for measure, K, power, score in starts:
         if score.loss <= hopeless:
-            power, score = walk_powers(scorer(K, task), power, score)
+            power, tried = walk_powers(scorer(K, task), power, score)
+            score = tried[power]
         shaped.append(Scored(with_power(measure, power), raised(K, power), score, plain=measure))
     return sorted(shaped, key=lambda one: one.loss)
 
