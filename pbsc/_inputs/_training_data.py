@@ -1,6 +1,5 @@
 """What `fit` was given as X, whichever kind of input it is."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +9,8 @@ from pbsc._inputs._ids import Ids, axis_ids
 from pbsc._inputs._item_source import ItemSource
 from pbsc._inputs._matrix_source import MatrixSource, takes_matrix
 from pbsc._inputs._sources import Source, dense_fit_bytes
-from pbsc._types import Floats, Indices
-from pbsc.similarity import Similarity, as_items
+from pbsc._types import Indices
+from pbsc.similarity import Known, Similarity, as_items
 
 
 class TrainingData:
@@ -56,11 +55,7 @@ class TrainingData:
     def whole_bytes(self) -> float:
         return dense_fit_bytes(self.shape)
 
-    def source(
-        self,
-        measure: Similarity | str | None = None,
-        known: Callable[[Similarity, Indices], Floats] | None = None,
-    ) -> Source:
+    def source(self, measure: Similarity | str | None = None, known: Known | None = None) -> Source:
         """Return the items under a measure. A matrix is its own source, whatever is named.
 
         `known` gives pairs that are already computed, for a measure that learns its scale.

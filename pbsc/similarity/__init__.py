@@ -6,7 +6,7 @@ from pbsc._lazy import import_on_use
 
 if TYPE_CHECKING:
     from pbsc.similarity._auto import AUTO_KINDS, shortlist, with_power
-    from pbsc.similarity._base import Similarity
+    from pbsc.similarity._base import Known, Similarity
     from pbsc.similarity._combined import signed_power, weighted_mean
     from pbsc.similarity._items import as_items, is_graph
     from pbsc.similarity._molecules import Smiles, are_smiles, import_rdkit

@@ -14,7 +14,7 @@ from pbsc._resources import single_threaded_blas
 from pbsc._types import Floats, Indices
 from pbsc.evaluation._protocol._feeds._pairs import SharedPairs
 from pbsc.evaluation._protocol._partitions import Splits
-from pbsc.similarity import Similarity, entries_of, get, resolve, searches
+from pbsc.similarity import Known, Similarity, entries_of, get, resolve, searches
 
 _FEW_ITEMS = 2000  # a search would soon ask for all their pairs anyway
 
@@ -103,7 +103,7 @@ class _TrainingPart(TrainingData):
         self.whole, self.rows, self.pairs, self.at_once = whole, rows, pairs, at_once
         self.copies = np.unique(whole.copies[rows], return_inverse=True)[1]
 
-    def source(self, measure: Similarity | str | None = None, known: Any = None) -> Source:
+    def source(self, measure: Similarity | str | None = None, known: Known | None = None) -> Source:
         assert isinstance(measure, Similarity)
         return _SharedSource(self, _fitted(measure, self.whole, self.rows, self.pairs))
 
